@@ -1,0 +1,7 @@
+import { base } from "../../tsup.base.js";
+
+export default {
+  ...base,
+  entry: ["src/index.ts", "src/backend.ts", "src/conformance.ts"],
+  platform: "neutral",
+};
