@@ -1,0 +1,123 @@
+// Checks on what callers pass, and the way from there into a device.
+import { isScalar } from "../dtype/scalars.js";
+import { ArgumentError, show } from "../errors.js";
+import type { Layout } from "../layout/strides.js";
+import { DISPOSE, INTERNALS, isGpuArray, type GpuArray } from "./array.js";
+import type { Body, Planned } from "./context.js";
+import type { Results } from "./inference.js";
+import { ScalarArgument } from "./launch.js";
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  // Each realm has its own Object.prototype, and none of them has a prototype.
+  return prototype === Object.prototype || !prototype || !Object.getPrototypeOf(prototype);
+}
+
+export function checkArray(operation: string, name: string, value: unknown): GpuArray {
+  if (isGpuArray(value)) return value;
+  throw new ArgumentError(
+    `${operation}: ${name} must be a GpuArray, not ${show(value)}. device.array makes one.`,
+  );
+}
+
+export const checkOut = (operation: string, out: unknown): GpuArray | undefined =>
+  out === undefined ? undefined : checkArray(operation, "out", out);
+
+/** An array as it is, or a scalar as an argument that a plan does not freeze. */
+export function checkOperand(
+  operation: string,
+  name: string,
+  value: unknown,
+): GpuArray | ScalarArgument {
+  if (isGpuArray(value) || value instanceof ScalarArgument) return value;
+  if (isScalar(value)) return new ScalarArgument(value);
+  throw new ArgumentError(
+    `${operation}: ${name} must be a GpuArray or a scalar, not ${show(value)}. ` +
+      `device.array makes an array.`,
+  );
+}
+
+const NO_OPTIONS = Object.freeze({});
+
+/** The options object, once it is known to hold nothing but `names`. */
+export function checkOptions<T extends object>(
+  operation: string,
+  options: T | undefined,
+  names: readonly (keyof T & string)[],
+): Partial<T> {
+  if (options === undefined) return NO_OPTIONS;
+  if (!isPlainObject(options)) {
+    throw new ArgumentError(
+      `${operation}: expected options { ${names.join(", ")} }, not ${show(options)}.`,
+    );
+  }
+  for (const name in options) {
+    if (!(names as readonly string[]).includes(name)) {
+      throw new ArgumentError(`${operation}: no option ${show(name)}. It has ${names.join(", ")}.`);
+    }
+  }
+  return options;
+}
+
+export function checkChoice<const T>(
+  operation: string,
+  name: string,
+  value: unknown,
+  choices: readonly T[],
+): T {
+  if (choices.includes(value as T)) return value as T;
+  throw new ArgumentError(
+    `${operation}: ${name} must be ${choices.map(show).join(" or ")}, not ${show(value)}.`,
+  );
+}
+
+export const checkFlag = (operation: string, name: string, value: unknown): boolean =>
+  checkChoice(operation, name, value, [true, false]);
+
+export function checkInteger(
+  operation: string,
+  name: string,
+  value: unknown,
+  least = -Infinity,
+): number {
+  if (typeof value === "number" && Number.isSafeInteger(value) && value >= least) return value;
+  const bound = least > -Infinity ? ` of at least ${least}` : "";
+  throw new ArgumentError(`${operation}: ${name} must be an integer${bound}, not ${show(value)}.`);
+}
+
+function firstArray(args: readonly unknown[]): GpuArray | undefined {
+  for (const arg of args) {
+    const found = Array.isArray(arg) ? firstArray(arg) : isGpuArray(arg) ? arg : undefined;
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Runs an operation on the device of its arrays. */
+export function run<Args extends readonly unknown[], R extends Planned>(
+  operation: string,
+  body: Body<Args, R>,
+  ...args: Args
+): R {
+  const array = firstArray(args);
+  if (array) return array[INTERNALS].context.run(operation, body, args);
+  throw new ArgumentError(
+    `${operation}: at least one operand must be a GpuArray, so that there is a device to run on.`,
+  );
+}
+
+/** Another layout of an array's memory, which must lie inside it. */
+export const viewOf = <A extends GpuArray>(operation: string, base: A, layout: Layout): A =>
+  base[INTERNALS].context.view(operation, base, layout) as A;
+
+/** Makes a fresh list or record of arrays disposable as one. */
+export function results<T extends readonly GpuArray[] | Record<string, GpuArray>>(
+  arrays: T,
+): Results<T> {
+  const dispose = (): void => Object.values<GpuArray>(arrays).forEach((array) => array.dispose());
+  return Object.defineProperties(arrays, {
+    dispose: { value: dispose },
+    [DISPOSE]: { value: dispose },
+  }) as Results<T>;
+}

@@ -1,0 +1,152 @@
+import type { DeviceLimits, DeviceSummary } from "../backend/contract.js";
+import type { DType } from "../dtype/dtypes.js";
+import type { DTypeOfData, TypedArray } from "../dtype/elements.js";
+import type { Complex, Scalar } from "../dtype/scalars.js";
+import type { GpuArrayError } from "../errors.js";
+import type { Shape } from "../layout/shape.js";
+import type { Order } from "../layout/strides.js";
+import type { DTypeOption, GpuArray, Nested } from "./array.js";
+import type { Profile, ProfileOption } from "./profile.js";
+
+/** The options of every backend's `openDevice`. */
+export interface DeviceOptions {
+  /** An index into `listDevices()`, or part of a name. By default a GPU wins over a CPU driver. */
+  readonly device?: number | string;
+  readonly profile?: ProfileOption;
+  /** The most bytes to hold on the device, in arrays and in the pool together. */
+  readonly memoryLimit?: number;
+}
+
+export interface DeviceFeatures {
+  /** Whether float32 arithmetic may treat subnormal numbers as zero. Copies keep them. */
+  readonly flushesSubnormals: boolean;
+  /** How many threads exchange values without shared memory; 1 if none do. */
+  readonly subgroupSize: number;
+  /** The vendor library that serves matrix products, if one is in use. */
+  readonly vendorBlas: string | undefined;
+}
+
+export interface DeviceInfo extends DeviceSummary {
+  readonly dtypes: readonly DType[];
+  readonly features: DeviceFeatures;
+  readonly limits: DeviceLimits;
+  readonly profile: Profile;
+}
+
+/** Device memory in bytes, with each allocation rounded up to the pool's sizes. */
+export interface MemoryUsage {
+  /** Held by arrays. */
+  readonly live: number;
+  /** Freed, and kept for reuse. */
+  readonly pooled: number;
+  /** The most that `live` has been. */
+  readonly peak: number;
+}
+
+export interface DeviceStats {
+  readonly launches: number;
+  readonly compiles: number;
+}
+
+export interface CreateOptions<D extends DType = DType> extends DTypeOption<D> {
+  /** The order of the elements in memory; row-major by default. */
+  readonly order?: Order;
+}
+
+export interface ArrayOptions<D extends DType = DType> extends CreateOptions<D> {
+  /** The shape to give the elements. Flat data is taken to be in the given `order` already. */
+  readonly shape?: Shape | number;
+}
+
+/** What an array can be made from. */
+export type ArraySource = Nested<Scalar> | TypedArray;
+
+/** The dtype that host data gets when none is asked for. */
+export type DTypeOfSource<T> = T extends TypedArray
+  ? DTypeOfData<T>
+  : [T] extends [Nested<number>]
+    ? "float32"
+    : [T] extends [Nested<boolean>]
+      ? "bool"
+      : [T] extends [Nested<bigint>]
+        ? "int64"
+        : [T] extends [Nested<Complex>]
+          ? "complex64"
+          : DType;
+
+/** An open device: one queue of work, one pool of memory, and the arrays made from it. */
+export interface Device extends Disposable {
+  readonly info: DeviceInfo;
+  /** Resolves with the cause if the device fails for good. */
+  readonly lost: Promise<GpuArrayError>;
+
+  /**
+   * Copies host data to the device before it returns. A typed array keeps its dtype; numbers become
+   * float32, bigints int64 and `{ re, im }` complex64. With a complex `dtype`, a typed array holds
+   * interleaved parts.
+   */
+  array<T extends ArraySource, D extends DType = DTypeOfSource<T>>(
+    data: T,
+    options?: ArrayOptions<D>,
+  ): GpuArray<NoInfer<D>>;
+  /** An array with unknown contents. */
+  empty<D extends DType = "float32">(
+    shape: Shape | number,
+    options?: CreateOptions<D>,
+  ): GpuArray<NoInfer<D>>;
+  zeros<D extends DType = "float32">(
+    shape: Shape | number,
+    options?: CreateOptions<D>,
+  ): GpuArray<NoInfer<D>>;
+  ones<D extends DType = "float32">(
+    shape: Shape | number,
+    options?: CreateOptions<D>,
+  ): GpuArray<NoInfer<D>>;
+  full<T extends Scalar, D extends DType = DTypeOfSource<T>>(
+    shape: Shape | number,
+    value: T,
+    options?: CreateOptions<D>,
+  ): GpuArray<NoInfer<D>>;
+  /** An `n` by `m` matrix with ones on diagonal `k`, where positive is above the main one. */
+  eye<D extends DType = "float32">(
+    n: number,
+    options?: CreateOptions<D> & { readonly m?: number; readonly k?: number },
+  ): GpuArray<NoInfer<D>>;
+  /** `start`, `start + step`, and so on, short of `stop`. */
+  arange<D extends DType = "float32">(stop: number, options?: DTypeOption<D>): GpuArray<NoInfer<D>>;
+  arange<D extends DType = "float32">(
+    start: number,
+    stop: number,
+    options?: DTypeOption<D>,
+  ): GpuArray<NoInfer<D>>;
+  arange<D extends DType = "float32">(
+    start: number,
+    stop: number,
+    step: number,
+    options?: DTypeOption<D>,
+  ): GpuArray<NoInfer<D>>;
+  /** `count` evenly spaced numbers from `start` to `stop`, which `endpoint: false` leaves out. */
+  linspace<D extends DType = "float32">(
+    start: number,
+    stop: number,
+    count: number,
+    options?: DTypeOption<D> & { readonly endpoint?: boolean },
+  ): GpuArray<NoInfer<D>>;
+
+  /**
+   * Runs `fn`, which must be synchronous, and frees the arrays that it allocated. Those that it
+   * returns, bare or inside lists and plain objects, and those marked with `keep()`, live on.
+   */
+  scope<T>(fn: () => T extends PromiseLike<unknown> ? never : T): T;
+  /** Starts queued work without waiting for it. */
+  flush(): void;
+  /** Waits for all queued work, and reports each late `IndexError` once. */
+  synchronize(): Promise<void>;
+  memory(): MemoryUsage;
+  stats(): DeviceStats;
+  /** Frees everything on the device. Reads that have begun still finish. */
+  dispose(): void;
+}
+
+/** The `openDevice` of any backend. */
+export type OpenDevice = (options?: DeviceOptions) => Promise<Device>;

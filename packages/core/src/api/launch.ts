@@ -1,0 +1,82 @@
+// What the library passes to its kernels, and what their bodies see in its place.
+import { equals, type Scalar } from "../dtype/scalars.js";
+import type { Builder } from "../ir/builder.js";
+import type { Source, Tensor } from "../ir/tensor.js";
+import type { Value } from "../ir/value.js";
+import type { Layout } from "../layout/strides.js";
+import type { GpuArray } from "./array.js";
+
+/** A scalar whose value may change between runs of one plan, but only within its `scalarClass`. */
+export class ScalarArgument {
+  constructor(readonly value: Scalar) {}
+
+  get isZero(): boolean {
+    return equals(this.value, 0);
+  }
+
+  get isOne(): boolean {
+    return equals(this.value, 1);
+  }
+}
+
+/** An array without memory, each of whose elements is its own position in a layout. */
+export class Positions {
+  constructor(readonly layout: Layout) {}
+}
+
+/** Stands for the device's log of late errors. */
+export class FaultLogArgument {
+  readonly isFaultLog = true;
+}
+
+/** Pass this to a kernel that takes indices from an array; its body gets an `IndexChecker`. */
+export const CHECKED = new FaultLogArgument();
+
+export interface IndexChecker {
+  /**
+   * `index` as a position along an axis of `length`, with negative ones counted from the end. One
+   * out of range is logged as a late `IndexError`, and the caller must then not touch memory by it.
+   */
+  check(index: Value, length: Value): { readonly index: Value; readonly isValid: Value };
+}
+
+/** What the engines read elements from. */
+export type Input = GpuArray | ScalarArgument | Positions;
+
+/**
+ * Numbers, which must be integers, reach the kernel as indices, so that new sizes compile nothing.
+ * Strings, booleans and functions pass through unchanged, and select a program.
+ */
+export type Traced<A> = A extends GpuArray
+  ? Tensor
+  : A extends ScalarArgument | Positions
+    ? Source
+    : A extends FaultLogArgument
+      ? IndexChecker
+      : A extends number
+        ? Value
+        : A extends (...args: never[]) => unknown
+          ? A
+          : A extends object
+            ? { readonly [K in keyof A]: Traced<A[K]> }
+            : A;
+
+/**
+ * A kernel before it has met its arguments. One program is compiled for each `Spec` and each
+ * combination of the arguments' dtypes, ranks and aliasing.
+ */
+export interface Template<Args, Spec = undefined> {
+  readonly name: string;
+  /** Whether it stores to every element of each array that it changes. */
+  readonly fills?: boolean;
+  readonly body: (k: Builder, args: Traced<Args>, spec: Spec) => void;
+}
+
+export interface Launch<Args, Spec> {
+  readonly args: Args;
+  /** Plain data, compared by value; functions and class instances in it are compared by identity. */
+  readonly spec: Spec;
+  readonly groups: number;
+  /** By default the profile's. */
+  readonly groupSize?: number;
+}

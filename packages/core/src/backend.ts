@@ -1,0 +1,38 @@
+// What the author of a backend needs. This entry is the part of the API most likely to grow.
+export { printC, type CFlavour } from "./backend/c-family.js";
+export { chooseDevice, listOrNone } from "./backend/choice.js";
+export { PRODUCT_ARGUMENTS } from "./backend/contract.js";
+export type {
+  Backend,
+  BackendDescription,
+  MatrixProduct,
+  MatrixStrides,
+} from "./backend/contract.js";
+export { codeOf, NativeBackend, type NativeQueue } from "./backend/native.js";
+export { floatBits, floatLiteral, grouped, indent, Printer } from "./backend/printer.js";
+export type { Dialect, Patterns } from "./backend/printer.js";
+export { checkDeviceOptions, createDevice } from "./device/device.js";
+export { MATH_OPERATORS } from "./ir/nodes.js";
+export type {
+  Block,
+  CellType,
+  Constant,
+  Expression,
+  Kernel,
+  Local,
+  MachineType,
+  Memory,
+  Operation,
+  Statement,
+  StatementOf,
+  Target,
+} from "./ir/nodes.js";
+export {
+  accessesOf,
+  blocksOf,
+  breaksOut,
+  flatten,
+  localsRead,
+  localsWritten,
+  memoriesWritten,
+} from "./ir/walk.js";

@@ -1,0 +1,115 @@
+// What CUDA C and OpenCL C have in common.
+import { itemSize } from "../dtype/dtypes.js";
+import type { CellType, Constant, Kernel, MachineType, Memory } from "../ir/nodes.js";
+import { memoriesWritten } from "../ir/walk.js";
+import {
+  floatBits,
+  floatLiteral,
+  indent,
+  Printer,
+  type Dialect,
+  type Patterns,
+} from "./printer.js";
+
+/** The spellings in which one C dialect differs from another. */
+export interface CFlavour extends Pick<Dialect, "helpers" | "barrier" | "atomic" | "shuffle"> {
+  readonly operators: Patterns;
+  readonly types: Readonly<Record<MachineType | CellType, string>>;
+  readonly builtins: Readonly<Record<"thread" | "groupX" | "groupY", string>>;
+  /** The suffix of a signed 64-bit literal. */
+  readonly longSuffix: string;
+  /** The function that reads a uint32's bits as a float. */
+  readonly floatFromBits: string;
+  /** What stands before the type of a buffer pointer, a shared array, and a pointer into one. */
+  readonly spaces: Readonly<Record<"buffer" | "shared" | "sharedPointer", string>>;
+  readonly restrict: string;
+  readonly vector: {
+    type(element: string, width: number): string;
+    lane(index: number): string;
+    literal(type: string, lanes: string): string;
+  };
+  /** Everything before the kernel's parameter list. */
+  signature(kernel: Kernel): string;
+}
+
+function printConstant({ type, value }: Constant, flavour: CFlavour): string {
+  if (typeof value === "boolean") return String(value);
+  if (type === "float32" || type === "float64") {
+    const isSingle = type === "float32";
+    if (Number.isFinite(value))
+      return floatLiteral(Number(value), isSingle) + (isSingle ? "f" : "");
+    return `${isSingle ? "" : "(double)"}${flavour.floatFromBits}(${floatBits(Number(value))})`;
+  }
+  const suffix =
+    (type.startsWith("u") ? "u" : "") + (itemSize(type) === 8 ? flavour.longSuffix : "");
+  // The least integer has no literal: its magnitude alone would take a wider type.
+  const isLeast = BigInt(value) === -(1n << BigInt(8 * itemSize(type) - 1));
+  return isLeast ? `${BigInt(value) + 1n}${suffix} - 1` : `${value}${suffix}`;
+}
+
+function cDialect(flavour: CFlavour): Dialect {
+  const { types, spaces, vector } = flavour;
+  const declare: Dialect["declare"] = ({ type, name, isMutable }, value) =>
+    `${isMutable ? "" : "const "}${types[type]} ${name} = ${value}`;
+  const vectorAt = (memory: Memory, index: string, type: string): string =>
+    `*(${memory.space === "buffer" ? spaces.buffer : spaces.sharedPointer}${type}*)&${memory.name}[${index}]`;
+
+  return {
+    ...flavour,
+    operators: {
+      cast: ({ type }) => `(${types[type]})$0`,
+      abs: "fabs($0)",
+      mulAdd: "fma($0, $1, $2)",
+      isNan: "$0 != $0",
+      ...flavour.operators,
+    },
+    constant: (constant) => printConstant(constant, flavour),
+    parameter: ({ name }) => `args.${name}`,
+    builtin: ({ name }) => flavour.builtins[name],
+    declare,
+    unroll: (count) => `#pragma unroll ${count}`,
+    load({ locals, memory }, index) {
+      if (locals.length === 1) return [`${declare(locals[0], `${memory.name}[${index}]`)};`];
+      const type = vector.type(types[memory.cell], locals.length);
+      const run = `${locals[0].name}_run`;
+      const lanes = locals.map(({ name }, i) => `${name} = ${run}${vector.lane(i)}`);
+      return [
+        `const ${type} ${run} = ${vectorAt(memory, index, `const ${type}`)};`,
+        `const ${types[locals[0].type]} ${lanes.join(", ")};`,
+      ];
+    },
+    store({ memory }, index, values) {
+      const cell = types[memory.cell];
+      const cells = itemSize(memory.cell) < 4 ? values.map((v) => `(${cell})(${v})`) : values;
+      if (cells.length === 1) return [`${memory.name}[${index}] = ${cells[0]};`];
+      const type = vector.type(cell, cells.length);
+      return [`${vectorAt(memory, index, type)} = ${vector.literal(type, cells.join(", "))};`];
+    },
+  };
+}
+
+/** A kernel that takes its buffers, then one struct with the argument bytes. */
+export function printC(kernel: Kernel, flavour: CFlavour): string {
+  const { types, spaces } = flavour;
+  const printer = new Printer(cDialect(flavour));
+  const written = memoriesWritten(kernel);
+  const pointers = kernel.buffers.map(
+    (buffer) =>
+      `${spaces.buffer}${written.has(buffer) ? "" : "const "}${types[buffer.cell]}* ` +
+      `${flavour.restrict} ${buffer.name},`,
+  );
+  const shared = kernel.shared.map(
+    ({ cell, name, length }) =>
+      `${spaces.shared}${types[cell]} ${name}[${length}] __attribute__((aligned(16)));`,
+  );
+  return printer.file([
+    "typedef struct {",
+    ...indent(kernel.parameters.map(({ type, name }) => `${types[type]} ${name};`)),
+    "} Arguments;",
+    "",
+    `${flavour.signature(kernel)}(`,
+    ...indent(indent([...pointers, "const Arguments args) {"])),
+    ...indent([...shared, ...printer.block(kernel.body)]),
+    "}",
+  ]);
+}

@@ -1,0 +1,99 @@
+import type { DType } from "../dtype/dtypes.js";
+import type { GpuArrayError } from "../errors.js";
+import type { Kernel, Target } from "../ir/nodes.js";
+
+/** A device as `listDevices` shows it. */
+export interface DeviceSummary {
+  /** The backend's name, such as `"cuda"`. */
+  readonly backend: string;
+  readonly name: string;
+  /** `"cpu"` also for a GPU API whose driver runs on the CPU. */
+  readonly kind: "gpu" | "cpu";
+}
+
+export interface DeviceLimits {
+  /** The largest array. */
+  readonly maxBufferBytes: number;
+  /** The most arrays with distinct memory that one kernel can take. */
+  readonly maxBuffers: number;
+  readonly maxArgumentBytes: number;
+  readonly maxGroupSize: number;
+  readonly maxSharedBytes: number;
+  /** The most groups along the grid's two axes. */
+  readonly maxGrid: readonly [x: number, y: number];
+}
+
+export interface BackendDescription extends DeviceSummary {
+  readonly target: Target;
+  readonly limits: DeviceLimits;
+  /** Whether float32 arithmetic may treat subnormal numbers as zero. */
+  readonly flushesSubnormals: boolean;
+  /** The vendor library that serves matrix products, if one is in use. */
+  readonly vendorBlas?: string;
+}
+
+/** The element strides of a batch of matrices. */
+export type MatrixStrides = readonly [batch: number, row: number, column: number];
+
+/** c = alpha · a · b + beta · c, for each of a batch. No size is 0, and beta 0 must not read c. */
+export interface MatrixProduct {
+  readonly dtype: DType;
+  readonly batch: number;
+  readonly m: number;
+  readonly n: number;
+  readonly k: number;
+  readonly a: MatrixStrides;
+  readonly b: MatrixStrides;
+  readonly c: MatrixStrides;
+}
+
+/**
+ * Where the argument bytes of a `MatrixProduct` launch hold its offsets, in elements, as int64, and
+ * its factors, as complex128. Its buffers are those of a, b and c, which need not be distinct.
+ */
+export const PRODUCT_ARGUMENTS = { a: 0, b: 8, c: 16, alpha: 24, beta: 40, bytes: 56 } as const;
+
+/**
+ * All that core needs from a platform: it prints kernels and moves bytes, and knows no operation.
+ *
+ * Work runs on one queue in the order of the calls. No method waits for the device, and none keeps
+ * the host bytes that it is given. A failure throws a `GpuArrayError` at the call, or rejects every
+ * later read that it could have affected.
+ */
+export interface Backend<Buffer = unknown, Program = unknown> {
+  readonly description: BackendDescription;
+  /** Resolves if the device fails for good. */
+  readonly lost: Promise<GpuArrayError>;
+
+  /** Memory with unknown contents. `bytes` is a positive multiple of 256. */
+  allocate(bytes: number): Buffer;
+  /** Work already queued on the buffer must still finish. */
+  free(buffer: Buffer): void;
+  /** Fills the start of a buffer. Up to three bytes after the data may change too. */
+  write(buffer: Buffer, bytes: Uint8Array): void;
+  /** The bytes as they are once the work queued so far is done. */
+  read(buffer: Buffer, byteOffset: number, byteLength: number): Promise<ArrayBuffer>;
+
+  /** The kernel in the backend's language. Core compiles each distinct text once. */
+  print(kernel: Kernel): string;
+  compile(source: string, kernel: Kernel): Program;
+  /** Work already queued with the program must still finish. */
+  release(program: Program): void;
+  /** Runs `groupsX` by `groupsY` groups. `buffers` follows the order of `Kernel.buffers`. */
+  launch(
+    program: Program,
+    buffers: readonly Buffer[],
+    argumentBytes: Uint8Array,
+    groupsX: number,
+    groupsY: number,
+  ): void;
+
+  /** A vendor library's program for a product, or undefined to leave it to core's own kernel. */
+  accelerate?(product: MatrixProduct): Program | undefined;
+
+  /** Starts queued work without waiting for it. */
+  flush(): void;
+  synchronize(): Promise<void>;
+  /** Gives everything back, buffers and programs included, once pending reads have settled. */
+  dispose(): void;
+}

@@ -1,0 +1,176 @@
+// The printer that all dialects with C's statements share. A dialect is a table of what differs.
+import type {
+  Block,
+  Builtin,
+  Constant,
+  Expression,
+  Local,
+  Operation,
+  Operator,
+  Parameter,
+  Statement,
+  StatementOf,
+} from "../ir/nodes.js";
+
+/** Source text in which `$0`, `$1` and `$2` stand for the operands. */
+export type Pattern = string | ((operation: Operation) => string);
+
+/** Patterns by operator. A key such as `"div:float32"` matches on the last operand's type first. */
+export type Patterns = Readonly<Partial<Record<Operator | `${Operator}:${string}`, Pattern>>>;
+
+export interface Dialect {
+  /** Patterns that replace or add to C's operators. Any other operator prints as a call. */
+  readonly operators: Patterns;
+  /** Functions and types by name. Those that the kernel mentions are printed before it. */
+  readonly helpers: Readonly<Record<string, string>>;
+  readonly barrier: string;
+  constant(constant: Constant): string;
+  parameter(parameter: Parameter): string;
+  builtin(builtin: Builtin): string;
+  /** A declaration without its semicolon. */
+  declare(local: Local, value: string): string;
+  load(statement: StatementOf<"load">, index: string): string[];
+  store(statement: StatementOf<"store">, index: string, values: string[]): string[];
+  /** An expression that does the update and gives the old value. */
+  atomic(statement: StatementOf<"atomic">, index: string, value: string): string;
+  /** Needed only by targets with subgroups. */
+  shuffle?(statement: StatementOf<"shuffle">, value: string): string;
+  unroll?(count: number): string;
+}
+
+const C_OPERATORS: Patterns = {
+  add: "$0 + $1",
+  sub: "$0 - $1",
+  mul: "$0 * $1",
+  div: "$0 / $1",
+  rem: "$0 % $1",
+  neg: "-$0",
+  eq: "$0 == $1",
+  ne: "$0 != $1",
+  lt: "$0 < $1",
+  le: "$0 <= $1",
+  and: "$0 & $1",
+  or: "$0 | $1",
+  xor: "$0 ^ $1",
+  not: "~$0",
+  shl: "$0 << $1",
+  shr: "$0 >> $1",
+  select: "$0 ? $1 : $2",
+  "and:bool": "$0 && $1",
+  "or:bool": "$0 || $1",
+  "not:bool": "!$0",
+};
+
+export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
+
+/** `text` in parentheses, unless it is a name, a literal or a call and so needs none. */
+export function grouped(text: string): string {
+  let depth = 0;
+  for (const character of text) {
+    if (character === "(") depth++;
+    else if (character === ")") depth--;
+    else if (depth === 0 && character === " ") return `(${text})`;
+  }
+  return /^[-~!(]/.test(text) ? `(${text})` : text;
+}
+
+export class Printer {
+  readonly #operators: Patterns;
+
+  constructor(readonly dialect: Dialect) {
+    this.#operators = { ...C_OPERATORS, ...dialect.operators };
+  }
+
+  expression(expression: Expression): string {
+    switch (expression.kind) {
+      case "constant":
+        return this.dialect.constant(expression);
+      case "parameter":
+        return this.dialect.parameter(expression);
+      case "builtin":
+        return this.dialect.builtin(expression);
+      case "local":
+        return expression.name;
+      case "operation":
+        return this.#operation(expression);
+    }
+  }
+
+  block(block: Block): string[] {
+    return block.flatMap((statement) => this.#statement(statement));
+  }
+
+  /** A whole file: `lines`, after the helpers that they need. */
+  file(lines: readonly string[]): string {
+    // A helper may use only those before it in the table.
+    return Object.entries(this.dialect.helpers).reduceRight(
+      (text, [name, helper]) =>
+        new RegExp(`\\b${name}\\b`).test(text) ? `${helper}\n\n${text}` : text,
+      `${lines.join("\n")}\n`,
+    );
+  }
+
+  #operation(operation: Operation): string {
+    const { operator, operands } = operation;
+    const pattern =
+      this.#operators[`${operator}:${operands[operands.length - 1].type}`] ??
+      this.#operators[operator] ??
+      `${operator}(${operands.map((_, i) => `$${i}`).join(", ")})`;
+    const text = typeof pattern === "string" ? pattern : pattern(operation);
+    const printed = operands.map((operand) => this.expression(operand));
+    return text.replace(/\$(\d)/g, (_, digit: string, at: number) => {
+      const isArgument = /(\(|, )$/.test(text.slice(0, at)) && /^[,)]/.test(text.slice(at + 2));
+      return isArgument ? printed[Number(digit)] : grouped(printed[Number(digit)]);
+    });
+  }
+
+  #statement(s: Statement): string[] {
+    const { dialect } = this;
+    const print = (expression: Expression): string => this.expression(expression);
+    const nested = (block: Block): string[] => indent(this.block(block));
+    switch (s.kind) {
+      case "let":
+        return [`${dialect.declare(s.local, print(s.value))};`];
+      case "assign":
+        return [`${s.local.name} = ${print(s.value)};`];
+      case "load":
+        return dialect.load(s, print(s.index));
+      case "store":
+        return dialect.store(s, print(s.index), s.values.map(print));
+      case "atomic":
+        return [`${dialect.declare(s.local, dialect.atomic(s, print(s.index), print(s.value)))};`];
+      case "shuffle":
+        if (!dialect.shuffle) throw new TypeError("A target with subgroups must print shuffles.");
+        return [`${dialect.declare(s.local, dialect.shuffle(s, print(s.value)))};`];
+      case "if": {
+        const otherwise = s.otherwise.length > 0 ? ["} else {", ...nested(s.otherwise)] : [];
+        return [`if (${print(s.condition)}) {`, ...nested(s.body), ...otherwise, "}"];
+      }
+      case "for": {
+        const { name } = s.local;
+        const start = dialect.declare({ ...s.local, isMutable: true }, print(s.start));
+        const hint = s.unroll > 1 && dialect.unroll ? [dialect.unroll(s.unroll)] : [];
+        const header = `for (${start}; ${name} < ${print(s.stop)}; ${name} += ${print(s.step)}) {`;
+        return [...hint, header, ...nested(s.body), "}"];
+      }
+      case "loop":
+        return ["for (;;) {", ...nested(s.body), "}"];
+      case "break":
+        return ["break;"];
+      case "barrier":
+        return [dialect.barrier];
+    }
+  }
+}
+
+/** A finite float in decimal, with a point or an exponent, and enough digits to come back exact. */
+export function floatLiteral(value: number, isSingle: boolean): string {
+  const exact = [6, 7, 8, 9].map((digits) => Number(value.toPrecision(digits)));
+  const shortest = isSingle ? exact.find((x) => Math.fround(x) === value) : value;
+  const text = Object.is(value, -0) ? "-0" : String(shortest);
+  return /[.e]/.test(text) ? text : `${text}.0`;
+}
+
+/** The bits of a float32, for the constants that have no literal. */
+export const floatBits = (value: number): string =>
+  `0x${new Uint32Array(Float32Array.of(value).buffer)[0].toString(16)}u`;

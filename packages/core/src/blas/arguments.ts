@@ -1,0 +1,131 @@
+// The options and checks that BLAS routines share.
+import { checkArray, checkChoice, checkOperand } from "../api/arguments.js";
+import { isGpuArray, type GpuArray } from "../api/array.js";
+import type { Planner } from "../api/context.js";
+import { isInexact, type ComplexDType, type DType, type FloatDType } from "../dtype/dtypes.js";
+import { realOf } from "../dtype/promotion.js";
+import { checkFits, type Complex } from "../dtype/scalars.js";
+import { ArgumentError, DTypeError, ShapeError, show } from "../errors.js";
+import { resultArray } from "../kernels/operands.js";
+import type { Factor } from "../kernels/product.js";
+import { broadcastShapes, type Shape } from "../layout/shape.js";
+
+/** The dtypes that BLAS works in. */
+export type BlasDType = FloatDType | ComplexDType;
+
+/** `alpha` or `beta`. A 0-d array stays on the device, so nothing waits for it. */
+export type Coefficient = number | Complex | GpuArray;
+
+export type Transposition = "none" | "transpose" | "conjugate";
+
+export interface AlphaOption {
+  /** The factor of the product; 1 by default. */
+  readonly alpha?: Coefficient;
+}
+
+export interface UpdateOptions<D extends BlasDType> extends AlphaOption {
+  /** The factor of what `out` holds; 0 by default, and then `out` is not read. */
+  readonly beta?: Coefficient;
+  /** The array to update. It may be left out when `beta` is 0. */
+  readonly out?: GpuArray<D>;
+}
+
+/** The checked `alpha`, `beta` and `out`. */
+export interface Update {
+  readonly alpha: Factor;
+  readonly beta: Factor;
+  readonly out: GpuArray | undefined;
+}
+
+export function checkUpdate(
+  routine: string,
+  { alpha = 1, beta = 0, out }: UpdateOptions<BlasDType>,
+): Update {
+  return {
+    alpha: checkOperand(routine, "alpha", alpha),
+    beta: checkOperand(routine, "beta", beta),
+    out: out === undefined ? undefined : checkArray(routine, "out", out),
+  };
+}
+
+export const checkTransposition = (
+  routine: string,
+  name: string,
+  value: unknown = "none",
+): Transposition => checkChoice(routine, name, value, ["none", "transpose", "conjugate"]);
+
+/** The one dtype of the named arrays. BLAS promotes nothing, so a mismatch is an error. */
+export function commonDType(
+  routine: string,
+  arrays: Readonly<Record<string, GpuArray | undefined>>,
+): DType {
+  const given = Object.entries(arrays).filter((entry): entry is [string, GpuArray] => !!entry[1]);
+  const [[firstName, { dtype }]] = given;
+  if (!isInexact(dtype)) {
+    throw new DTypeError(
+      `${routine}: ${firstName} is ${dtype}, but BLAS takes floats. Convert it with astype.`,
+    );
+  }
+  for (const [name, array] of given) {
+    if (array.dtype === dtype) continue;
+    throw new DTypeError(
+      `${routine}: ${name} is ${array.dtype}, but ${firstName} is ${dtype}. Convert one with astype.`,
+    );
+  }
+  return dtype;
+}
+
+export function checkFactor(routine: string, name: string, factor: Factor, dtype: DType): void {
+  if (!isGpuArray(factor)) return checkFits(`${routine}: ${name}`, factor.value, dtype);
+  if (factor.ndim !== 0) {
+    throw new ShapeError(
+      `${routine}: ${name} must be a scalar or a 0-d array, not of shape ${show(factor.shape)}.`,
+    );
+  }
+  if (factor.dtype !== dtype && factor.dtype !== realOf(dtype)) {
+    throw new DTypeError(
+      `${routine}: ${name} is ${factor.dtype}, but the arrays are ${dtype}. Convert it with astype.`,
+    );
+  }
+}
+
+/** Checks an operand's last axes, where undefined allows any length, and gives its batch axes. */
+export function batchOf(
+  routine: string,
+  name: string,
+  array: GpuArray,
+  core: readonly (number | undefined)[],
+): Shape {
+  const first = array.ndim - core.length;
+  if (
+    first >= 0 &&
+    core.every((length, i) => (length ?? array.shape[first + i]) === array.shape[first + i])
+  ) {
+    return array.shape.slice(0, first);
+  }
+  const wanted = core.map((length) => length ?? "any").join(", ");
+  throw new ShapeError(
+    `${routine}: ${name} must have shape [..., ${wanted}], not ${show(array.shape)}.`,
+  );
+}
+
+/** The array that takes `alpha · result + beta · out`, for a result whose last axes are `core`. */
+export function updateTarget(
+  planner: Planner,
+  { alpha, beta, out }: Update,
+  dtype: DType,
+  batches: readonly Shape[],
+  core: Shape,
+): GpuArray {
+  const { operation } = planner;
+  checkFactor(operation, "alpha", alpha, dtype);
+  checkFactor(operation, "beta", beta, dtype);
+  if (!out && (isGpuArray(beta) || !beta.isZero)) {
+    throw new ArgumentError(`${operation}: beta scales out, so give out or leave beta at 0.`);
+  }
+  const batch = broadcastShapes(
+    operation,
+    out ? [...batches, batchOf(operation, "out", out, core)] : batches,
+  );
+  return resultArray(planner, out, [...batch, ...core], dtype);
+}

@@ -1,0 +1,2 @@
+export type { Tier } from "./conformance/case.js";
+export { ConformanceSuite, type CaseResult, type ConformanceOptions } from "./conformance/suite.js";

@@ -1,0 +1,248 @@
+import { checkFlag, checkOptions } from "../api/arguments.js";
+import {
+  DISPOSE,
+  INTERNALS,
+  type DTypeOption,
+  type GpuArray,
+  type Nested,
+  type Operand,
+  type OutOption,
+  type ReduceOptions,
+} from "../api/array.js";
+import type { ArrayInternals, Context } from "../api/context.js";
+import type { Device } from "../api/device.js";
+import type { DType } from "../dtype/dtypes.js";
+import {
+  decode,
+  elementAt,
+  type DataOf,
+  type ElementOf,
+  type TypedArray,
+} from "../dtype/elements.js";
+import { ArgumentError, ShapeError, show } from "../errors.js";
+import { checkShape, type Shape } from "../layout/shape.js";
+import { sliced, type SliceArgument } from "../layout/slicing.js";
+import {
+  broadcast,
+  isContiguous,
+  reshaped,
+  resolveShape,
+  transposed,
+  type Order,
+} from "../layout/strides.js";
+import { abs, add, divide, multiply, negative, power, subtract } from "../ops/arithmetic.js";
+import { equal, greater, greaterEqual, less, lessEqual, notEqual } from "../ops/comparison.js";
+import { assign, astype, copy, reshapedCopy } from "../ops/copying.js";
+import { max, min } from "../ops/extrema.js";
+import { toLists } from "../ops/host-data.js";
+import { matmul } from "../ops/matmul.js";
+import { mean, sum } from "../ops/sums.js";
+import type { Form } from "../runtime/form.js";
+import { ArrayHandle, type Allocation, type Memory } from "../runtime/memory.js";
+
+/** What an array needs from its device. */
+export interface ArrayHome extends Context {
+  readonly device: Device;
+  readonly memory: Memory;
+  /** The bytes of a contiguous array. */
+  read(operation: string, array: ArrayHandle): Promise<ArrayBuffer>;
+}
+
+/** The public interfaces infer each result's dtype, which an implementation cannot restate. */
+export const typed = (result: GpuArray): never => result as never;
+
+export class DeviceArray<D extends DType = DType>
+  extends ArrayHandle<D>
+  implements GpuArray<D>, ArrayInternals
+{
+  declare [Symbol.dispose]: () => void;
+
+  constructor(
+    readonly context: ArrayHome,
+    allocation: Allocation,
+    form: Form<D>,
+    offset: number,
+    isOwner: boolean,
+  ) {
+    super(context.memory, allocation, form, offset, isOwner);
+  }
+
+  get [INTERNALS](): ArrayInternals {
+    return this;
+  }
+  get isWritable(): boolean {
+    return this.form.isWritable;
+  }
+  get device(): Device {
+    return this.context.device;
+  }
+  get dtype(): D {
+    return this.form.dtype;
+  }
+  get shape(): Shape {
+    return this.form.shape;
+  }
+  get strides(): readonly number[] {
+    return this.form.strides;
+  }
+  get ndim(): number {
+    return this.form.shape.length;
+  }
+  get size(): number {
+    return this.form.size;
+  }
+
+  get T(): GpuArray<D> {
+    return this.transpose();
+  }
+
+  transpose(axes?: readonly number[]): GpuArray<D> {
+    return this.context.view("transpose", this, transposed(this, axes));
+  }
+
+  broadcastTo(shape: Shape | number): GpuArray<D> {
+    const layout = broadcast("broadcastTo", this, checkShape("broadcastTo", shape));
+    return this.context.view("broadcastTo", this, layout, true);
+  }
+
+  reshape(target: Shape | number, options?: { readonly copy?: boolean }): GpuArray<D> {
+    const { copy: copies } = checkOptions("reshape", options, ["copy"]);
+    if (copies !== undefined) checkFlag("reshape", "copy", copies);
+    const shape = resolveShape(this.shape, target);
+    const layout = copies ? undefined : reshaped(this, shape);
+    if (layout) return this.context.view("reshape", this, layout);
+    if (copies !== false) return reshapedCopy(this, shape);
+    throw new ShapeError(
+      `reshape: strides ${show(this.strides)} cannot show shape ${show(this.shape)} as ${show(shape)}. Allow a copy.`,
+    );
+  }
+
+  slice(...indices: SliceArgument[]): GpuArray<D> {
+    return this.context.view("slice", this, sliced(this, indices));
+  }
+
+  assign(value: Operand | TypedArray): this {
+    assign("assign", this, value);
+    return this;
+  }
+
+  copy(options?: { readonly order?: Order }): GpuArray<D> {
+    return copy("copy", this, options);
+  }
+
+  astype<T extends DType>(dtype: T): GpuArray<T> {
+    return astype(this, dtype);
+  }
+
+  async to(device: Device): Promise<GpuArray<D>> {
+    if (typeof (device as Partial<Device> | undefined)?.array !== "function") {
+      throw new ArgumentError(`to: expected a device, not ${show(device)}.`);
+    }
+    const options = { dtype: this.dtype, shape: this.shape };
+    return device.array<TypedArray, D>(await this.#read("to"), options);
+  }
+
+  data(): Promise<DataOf<D>> {
+    return this.#read("data");
+  }
+
+  async toArray(): Promise<Nested<ElementOf<D>>> {
+    return toLists(await this.#read("toArray"), this.dtype, this.shape);
+  }
+
+  async item(): Promise<ElementOf<D>> {
+    if (this.size !== 1) {
+      throw new ShapeError(
+        `item: shape ${show(this.shape)} is not one element. Use toArray or data.`,
+      );
+    }
+    return elementAt(await this.#read("item"), this.dtype, 0);
+  }
+
+  add(other: Operand, options?: OutOption): never {
+    return typed(add(this, other, options));
+  }
+  sub(other: Operand, options?: OutOption): never {
+    return typed(subtract(this, other, options));
+  }
+  mul(other: Operand, options?: OutOption): never {
+    return typed(multiply(this, other, options));
+  }
+  div(other: Operand, options?: OutOption): never {
+    return typed(divide(this, other, options));
+  }
+  pow(exponent: Operand, options?: OutOption): never {
+    return typed(power(this, exponent, options));
+  }
+  neg(options?: OutOption): never {
+    return typed(negative(this, options));
+  }
+  abs(options?: OutOption): never {
+    return typed(abs(this, options));
+  }
+  matmul(other: GpuArray, options?: OutOption): never {
+    return typed(matmul(this, other, options));
+  }
+  eq(other: Operand, options?: OutOption): never {
+    return typed(equal(this, other, options));
+  }
+  ne(other: Operand, options?: OutOption): never {
+    return typed(notEqual(this, other, options));
+  }
+  lt(other: Operand, options?: OutOption): never {
+    return typed(less(this, other, options));
+  }
+  le(other: Operand, options?: OutOption): never {
+    return typed(lessEqual(this, other, options));
+  }
+  gt(other: Operand, options?: OutOption): never {
+    return typed(greater(this, other, options));
+  }
+  ge(other: Operand, options?: OutOption): never {
+    return typed(greaterEqual(this, other, options));
+  }
+  sum(options?: ReduceOptions & DTypeOption): never {
+    return typed(sum(this, options));
+  }
+  mean(options?: ReduceOptions & DTypeOption): never {
+    return typed(mean(this, options));
+  }
+  min(options?: ReduceOptions): never {
+    return typed(min(this, options));
+  }
+  max(options?: ReduceOptions): never {
+    return typed(max(this, options));
+  }
+
+  override toString(): string {
+    const state = this.isDisposed || this.allocation.isFreed ? ", disposed" : "";
+    const { backend, name } = this.device.info;
+    return `GpuArray(${this.dtype}, [${this.shape.join(", ")}], ${backend}: ${name}${state})`;
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+
+  /** `x + 1` and `x > 0` would otherwise give a string and false. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === "string") return this.toString();
+    throw new ArgumentError(
+      "JavaScript's operators cannot use a GpuArray. Write x.add(y) for x + y, or read it with await x.item().",
+    );
+  }
+
+  /** Queues the read before its first `await`, so that it sees the array as it is now. */
+  async #read(operation: string): Promise<DataOf<D>> {
+    const source = isContiguous(this) ? this : copy(operation, this);
+    const bytes = this.context.read(operation, source);
+    if (source !== this) source.dispose();
+    return decode(await bytes, this.dtype);
+  }
+
+  static {
+    this.prototype[DISPOSE] = function (this: DeviceArray) {
+      this.dispose();
+    };
+  }
+}

@@ -1,0 +1,161 @@
+import type { GpuArray } from "../api/array.js";
+import type { Body, Planned } from "../api/context.js";
+import type { Device, DeviceInfo } from "../api/device.js";
+import type { Backend } from "../backend/contract.js";
+import { itemSize, type DType } from "../dtype/dtypes.js";
+import { ArgumentError, OutOfMemoryError, show } from "../errors.js";
+import { checkSupported } from "../ir/machine.js";
+import type { Target } from "../ir/nodes.js";
+import type { Shape } from "../layout/shape.js";
+import { contiguous, type Layout, type Order } from "../layout/strides.js";
+import { Executor } from "../runtime/executor.js";
+import { FaultLog } from "../runtime/faults.js";
+import { internForm } from "../runtime/form.js";
+import { Memory, type ArrayHandle } from "../runtime/memory.js";
+import { PlanCache } from "../runtime/plan-cache.js";
+import type { Operands, Plan } from "../runtime/plan.js";
+import { PlanBuilder, type PlanningHost } from "../runtime/planner.js";
+import { Pool } from "../runtime/pool.js";
+import { ProgramCache } from "../runtime/programs.js";
+import { DeviceArray, type ArrayHome } from "./array.js";
+
+/** Joins one backend to the runtime's pool, caches and log. */
+export class DeviceContext implements ArrayHome, PlanningHost {
+  readonly target: Target;
+  readonly memory: Memory;
+  readonly programs: ProgramCache;
+  readonly faults: FaultLog;
+  readonly executor: Executor;
+  readonly #plans: PlanCache;
+  /** Set while an operation's body runs. */
+  #planner: PlanBuilder | undefined;
+
+  constructor(
+    readonly device: Device,
+    readonly info: DeviceInfo,
+    private readonly backend: Backend,
+    memoryLimit: number,
+  ) {
+    this.target = backend.description.target;
+    this.memory = new Memory(new Pool(backend, memoryLimit));
+    this.programs = new ProgramCache(backend);
+    this.faults = new FaultLog(backend);
+    this.executor = new Executor(
+      backend,
+      this.memory,
+      this.faults,
+      (allocation, form, offset) => new DeviceArray(this, allocation, form, offset, true),
+    );
+    this.#plans = new PlanCache(this.memory, info.profile.narrowIndexLimit);
+  }
+
+  allocate<D extends DType>(
+    operation: string,
+    shape: Shape,
+    dtype: D,
+    order?: Order,
+  ): DeviceArray<D> {
+    checkSupported(operation, this.target, dtype);
+    const form = internForm(dtype, shape, contiguous(shape, order).strides, true);
+    const bytes = form.size * itemSize(dtype);
+    const size = this.memory.pool.sizeFor(bytes);
+    if (size === Infinity) {
+      throw new OutOfMemoryError(
+        `${operation}: a ${dtype} array of shape ${show(shape)} takes ${bytes} bytes, but this ` +
+          `device's maxBufferBytes is ${this.info.limits.maxBufferBytes}. Work on it in parts.`,
+      );
+    }
+    const allocation =
+      this.#planner?.reserve(form.size, size) ??
+      this.memory.adopt(this.memory.borrow(operation, form.size, size));
+    return new DeviceArray(this, allocation, form, 0, true);
+  }
+
+  upload<D extends DType>(
+    operation: string,
+    bytes: Uint8Array,
+    shape: Shape,
+    dtype: D,
+    order?: Order,
+  ): GpuArray<D> {
+    this.#checkNotPlanning(operation);
+    const array = this.allocate(operation, shape, dtype, order);
+    try {
+      if (bytes.length > 0) this.backend.write(array.allocation.loan?.buffer, bytes);
+      return array;
+    } catch (error) {
+      array.dispose();
+      throw error;
+    }
+  }
+
+  view<D extends DType>(
+    operation: string,
+    base: GpuArray<D>,
+    layout: Layout,
+    isReadOnly = false,
+  ): GpuArray<D> {
+    const { allocation, form } = base as DeviceArray<D>;
+    (base as DeviceArray<D>).checkAlive(operation);
+    const viewed = internForm(
+      form.dtype,
+      layout.shape,
+      layout.strides,
+      form.isWritable && !isReadOnly,
+    );
+    return new DeviceArray(this, allocation, viewed, layout.offset, false);
+  }
+
+  run<Args extends readonly unknown[], R extends Planned>(
+    operation: string,
+    body: Body<Args, R>,
+    args: Args,
+  ): R {
+    // Inside another operation, the body adds to that one's plan.
+    if (this.#planner) return body(this.#planner, ...args);
+    if (this.programs.isFull) {
+      this.#plans.clear();
+      this.programs.clear();
+    }
+    const operands: Operands = { arrays: [], scalars: [] };
+    const entry = this.#plans.find(operation, body, args, operands);
+    const plan =
+      entry.plan ?? this.#plans.store(entry, this.#plan(operation, body, args, operands));
+    return this.executor.run(operation, plan, operands) as R;
+  }
+
+  async read(operation: string, array: ArrayHandle): Promise<ArrayBuffer> {
+    this.#checkNotPlanning(operation);
+    array.checkAlive(operation);
+    const { allocation, form, offset } = array;
+    const size = itemSize(form.dtype);
+    const bytes =
+      form.size > 0
+        ? this.backend.read(allocation.loan?.buffer, offset * size, form.size * size)
+        : Promise.resolve(new ArrayBuffer(0));
+    return allocation.taint
+      ? (await Promise.all([bytes, this.faults.check(allocation.taint)]))[0]
+      : bytes;
+  }
+
+  #plan<Args extends readonly unknown[]>(
+    operation: string,
+    body: Body<Args, Planned>,
+    args: Args,
+    operands: Operands,
+  ): Plan {
+    const planner = (this.#planner = new PlanBuilder(operation, this, operands));
+    try {
+      return planner.finish(body(planner, ...args));
+    } finally {
+      this.#planner = undefined;
+    }
+  }
+
+  #checkNotPlanning(operation: string): void {
+    if (!this.#planner) return;
+    throw new ArgumentError(
+      `${operation}: a kernel function cannot make or read arrays. Pass them as operands.`,
+    );
+  }
+}

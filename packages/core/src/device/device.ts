@@ -1,0 +1,134 @@
+import { checkInteger, checkOptions } from "../api/arguments.js";
+import { DISPOSE, type DTypeOption } from "../api/array.js";
+import type {
+  ArrayOptions,
+  CreateOptions,
+  Device,
+  DeviceInfo,
+  DeviceOptions,
+  DeviceStats,
+  MemoryUsage,
+} from "../api/device.js";
+import { resolveProfile } from "../api/profile.js";
+import type { Backend } from "../backend/contract.js";
+import { DTYPES } from "../dtype/dtypes.js";
+import type { GpuArrayError } from "../errors.js";
+import { hasDType } from "../ir/machine.js";
+import { array, empty, eye, full } from "../ops/creation.js";
+import { arange, linspace } from "../ops/ranges.js";
+import { typed } from "./array.js";
+import { DeviceContext } from "./context.js";
+
+class OpenedDevice implements Device {
+  declare [Symbol.dispose]: () => void;
+  readonly lost: Promise<GpuArrayError>;
+  readonly #backend: Backend;
+  readonly #context: DeviceContext;
+
+  constructor(
+    readonly info: DeviceInfo,
+    backend: Backend,
+    memoryLimit: number,
+  ) {
+    this.lost = backend.lost;
+    this.#backend = backend;
+    this.#context = new DeviceContext(this, info, backend, memoryLimit);
+  }
+
+  array(data: unknown, options?: ArrayOptions): never {
+    return typed(array(this.#context, data, options));
+  }
+  empty(shape: unknown, options?: CreateOptions): never {
+    return typed(empty("empty", this.#context, shape, options));
+  }
+  zeros(shape: unknown, options?: CreateOptions): never {
+    return typed(full("zeros", this.#context, shape, 0, options));
+  }
+  ones(shape: unknown, options?: CreateOptions): never {
+    return typed(full("ones", this.#context, shape, 1, options));
+  }
+  full(shape: unknown, value: unknown, options?: CreateOptions): never {
+    return typed(full("full", this.#context, shape, value, options));
+  }
+  eye(n: number, options?: CreateOptions): never {
+    return typed(eye(this.#context, n, options));
+  }
+  arange(...args: unknown[]): never {
+    return typed(arange(this.#context, args));
+  }
+  linspace(start: number, stop: number, count: number, options?: DTypeOption): never {
+    return typed(linspace(this.#context, start, stop, count, options));
+  }
+
+  scope<T>(fn: () => T): T {
+    return this.#context.memory.scope(fn);
+  }
+
+  flush(): void {
+    this.#context.memory.checkOpen("flush");
+    this.#backend.flush();
+  }
+
+  async synchronize(): Promise<void> {
+    this.#context.memory.checkOpen("synchronize");
+    await Promise.all([this.#backend.synchronize(), this.#context.faults.reportNext()]);
+  }
+
+  memory(): MemoryUsage {
+    const { isDisposed, pool } = this.#context.memory;
+    return isDisposed ? { ...pool.usage(), live: 0, pooled: 0 } : pool.usage();
+  }
+
+  stats(): DeviceStats {
+    return { launches: this.#context.executor.launches, compiles: this.#context.programs.compiles };
+  }
+
+  dispose(): void {
+    if (this.#context.memory.isDisposed) return;
+    this.#context.memory.isDisposed = true;
+    this.#backend.dispose();
+  }
+
+  static {
+    this.prototype[DISPOSE] = function (this: OpenedDevice) {
+      this.dispose();
+    };
+  }
+}
+
+/** `openDevice`'s options, once they are known to hold only the common ones and a backend's `own`. */
+export function checkDeviceOptions<T extends DeviceOptions>(
+  options: T | undefined,
+  ...own: (keyof T & string)[]
+): Partial<T> {
+  return checkOptions("openDevice", options, ["device", "profile", "memoryLimit", ...own]);
+}
+
+/** The device for a backend, which it then owns, even if the options turn out to be wrong. */
+export function createDevice<Buffer, Program>(
+  backend: Backend<Buffer, Program>,
+  options: DeviceOptions = {},
+): Device {
+  try {
+    const { description } = backend;
+    const { name, kind, limits, target, flushesSubnormals, vendorBlas } = description;
+    const info: DeviceInfo = Object.freeze({
+      backend: description.backend,
+      name,
+      kind,
+      dtypes: Object.freeze(DTYPES.filter((dtype) => hasDType(target, dtype))),
+      features: Object.freeze({ flushesSubnormals, subgroupSize: target.subgroupSize, vendorBlas }),
+      limits: Object.freeze({ ...limits }),
+      profile: resolveProfile(options.profile, description),
+    });
+    const { memoryLimit = Number.MAX_SAFE_INTEGER } = options;
+    return new OpenedDevice(
+      info,
+      backend,
+      checkInteger("openDevice", "memoryLimit", memoryLimit, 0),
+    );
+  } catch (error) {
+    backend.dispose();
+    throw error;
+  }
+}

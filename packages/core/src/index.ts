@@ -1,0 +1,50 @@
+export { isGpuArray } from "./api/array.js";
+export type { GpuArray, Nested, Operand, OutOption, ReduceOptions } from "./api/array.js";
+export type {
+  ArrayOptions,
+  CreateOptions,
+  Device,
+  DeviceFeatures,
+  DeviceInfo,
+  DeviceOptions,
+  DeviceStats,
+  MemoryUsage,
+  OpenDevice,
+} from "./api/device.js";
+export type { Results } from "./api/inference.js";
+export type { Profile, ProfileOption } from "./api/profile.js";
+export type { DeviceLimits, DeviceSummary } from "./backend/contract.js";
+export type { ComplexDType, DType, FloatDType, IntegerDType } from "./dtype/dtypes.js";
+export type { DataOf, ElementOf, TypedArray } from "./dtype/elements.js";
+export type { Promote } from "./dtype/inference.js";
+export type { Complex, Scalar } from "./dtype/scalars.js";
+export {
+  ArgumentError,
+  CompileError,
+  DeviceError,
+  DisposedError,
+  DTypeError,
+  GpuArrayError,
+  IndexError,
+  OutOfMemoryError,
+  ShapeError,
+  UnavailableError,
+  UnsupportedError,
+} from "./errors.js";
+export type { Value, ValueLike } from "./ir/value.js";
+export type { Axes, Shape } from "./layout/shape.js";
+export type { SliceArgument, SliceRange } from "./layout/slicing.js";
+export type { Order } from "./layout/strides.js";
+
+export { elementwise, type Elementwise } from "./kernels/elementwise.js";
+export { reduction, type Reduction } from "./kernels/reduction.js";
+
+export * as blas from "./blas/routines.js";
+
+export * from "./ops/arithmetic.js";
+export * from "./ops/comparison.js";
+export { cdist, type Metric } from "./ops/distances.js";
+export * from "./ops/exponential.js";
+export { argmax, argmin, max, min } from "./ops/extrema.js";
+export { matmul } from "./ops/matmul.js";
+export { mean, sum } from "./ops/sums.js";

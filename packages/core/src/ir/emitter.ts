@@ -1,0 +1,179 @@
+import { itemSize } from "../dtype/dtypes.js";
+import { ArgumentError } from "../errors.js";
+import { fold } from "./fold.js";
+import type {
+  Block,
+  BufferMemory,
+  CellType,
+  Expression,
+  Kernel,
+  Local,
+  MachineType,
+  Operation,
+  Operator,
+  Parameter,
+  SharedMemory,
+  Statement,
+  Target,
+} from "./nodes.js";
+import { expressionsOf, leavesOf, localsWritten } from "./walk.js";
+
+interface OpenBlock {
+  readonly statements: Statement[];
+  /** Operations already computed here, by `keyOf`. */
+  readonly known: Map<string, Local>;
+}
+
+const keyOf = (expression: Expression): string => {
+  if (expression.kind === "operation") {
+    return `${expression.operator}:${expression.type}(${expression.operands.map(keyOf).join()})`;
+  }
+  if (expression.kind !== "constant") return expression.name;
+  return Object.is(expression.value, -0) ? "-0" : `${expression.value}:${expression.type}`;
+};
+
+/** Collects the statements and declarations of one kernel, in machine types. */
+export class Emitter {
+  /** While set, a float product that feeds a sum may skip its own rounding. */
+  contracts = false;
+
+  readonly #blocks: OpenBlock[] = [{ statements: [], known: new Map() }];
+  readonly #visible = new Set<Expression>();
+  readonly #products = new Map<Expression, Operation>();
+  readonly #nameCounts = new Map<string, number>();
+  readonly #buffers: BufferMemory[] = [];
+  readonly #shared: SharedMemory[] = [];
+  readonly #parameters: Parameter[] = [];
+  #argumentBytes = 0;
+
+  constructor(
+    /** The operation being traced, for error messages. */
+    readonly operation: string,
+    readonly target: Target,
+  ) {}
+
+  /** Emits an operation unless its result is already at hand. */
+  compute(operator: Operator, type: MachineType, ...operands: Expression[]): Expression {
+    const simpler = fold(operator, type, operands) ?? this.#contract(operator, operands);
+    if (simpler) return simpler;
+
+    const value: Operation = { kind: "operation", type, operator, operands };
+    const key = keyOf(value);
+    const known = this.#blocks.findLast((block) => block.known.has(key))?.known.get(key);
+    // Names repeat between kernels, so a foreign operand could match a key.
+    this.#checkVisible(operands);
+    if (known) return known;
+
+    const local = this.bind("t", value);
+    this.#current.known.set(key, local);
+    if (operator === "mul" && type.startsWith("float")) this.#products.set(local, value);
+    return local;
+  }
+
+  /** Declares a local with a first value. */
+  bind(hint: string, value: Expression, isMutable = false): Local {
+    const local = this.local(hint, value.type, isMutable);
+    this.push({ kind: "let", local, value });
+    return local;
+  }
+
+  /** A fresh local, for a statement that the caller is about to push. */
+  local(hint: string, type: MachineType, isMutable = false): Local {
+    return { kind: "local", type, name: this.#name(hint), isMutable };
+  }
+
+  push(statement: Statement): void {
+    this.#checkVisible(expressionsOf(statement).flatMap(leavesOf));
+    if (statement.kind === "assign") this.#checkVisible([statement.local]);
+    else if (statement.kind !== "for")
+      localsWritten(statement).forEach((l) => this.#visible.add(l));
+    this.#current.statements.push(statement);
+  }
+
+  /** Collects what `fill` emits. Its locals, and `counter`, go out of sight afterwards. */
+  block(fill: () => void, counter?: Local): Block {
+    const block: OpenBlock = { statements: [], known: new Map() };
+    this.#blocks.push(block);
+    if (counter) this.#visible.add(counter);
+    fill();
+    this.#blocks.pop();
+    if (counter) this.#visible.delete(counter);
+    for (const statement of block.statements) {
+      if (statement.kind !== "assign")
+        localsWritten(statement).forEach((l) => this.#visible.delete(l));
+    }
+    return block.statements;
+  }
+
+  parameter(hint: string, type: Parameter["type"]): Parameter {
+    const size = itemSize(type);
+    const byteOffset = Math.ceil(this.#argumentBytes / size) * size;
+    const parameter: Parameter = { kind: "parameter", type, name: this.#name(hint), byteOffset };
+    this.#argumentBytes = byteOffset + size;
+    this.#parameters.push(parameter);
+    this.#visible.add(parameter);
+    return parameter;
+  }
+
+  buffer(hint: string, cell: CellType): BufferMemory {
+    const buffer: BufferMemory = { space: "buffer", name: this.#name(hint), cell };
+    this.#buffers.push(buffer);
+    return buffer;
+  }
+
+  shared(hint: string, cell: CellType, length: number): SharedMemory {
+    const shared: SharedMemory = { space: "shared", name: this.#name(hint), cell, length };
+    this.#shared.push(shared);
+    return shared;
+  }
+
+  finish(name: string, groupSize: number): Kernel {
+    const alignment = Math.max(4, ...this.#parameters.map(({ type }) => itemSize(type)));
+    return {
+      name: `${identifier(this.operation)}_${identifier(name)}_kernel`,
+      groupSize,
+      buffers: this.#buffers,
+      shared: this.#shared,
+      parameters: this.#parameters,
+      argumentBytes: Math.ceil(this.#argumentBytes / alignment) * alignment,
+      body: this.#blocks[0].statements,
+    };
+  }
+
+  get #current(): OpenBlock {
+    return this.#blocks[this.#blocks.length - 1];
+  }
+
+  /** No keyword or built-in of any dialect ends in an underscore and a number. */
+  #name(hint: string): string {
+    const stem = identifier(hint);
+    const count = this.#nameCounts.get(stem) ?? 0;
+    this.#nameCounts.set(stem, count + 1);
+    return `${stem}_${count}`;
+  }
+
+  #contract(operator: Operator, operands: readonly Expression[]): Expression | undefined {
+    if (!this.contracts || (operator !== "add" && operator !== "sub")) return undefined;
+    const [a, b] = operands;
+    const product = this.#products.get(b) ?? (operator === "add" && this.#products.get(a));
+    if (!product) return undefined;
+    const [x, y] = product.operands;
+    const factor = operator === "sub" ? this.compute("neg", x.type, x) : x;
+    return this.compute("mulAdd", x.type, factor, y, this.#products.has(b) ? a : b);
+  }
+
+  #checkVisible(leaves: readonly Expression[]): void {
+    for (const leaf of leaves) {
+      if ((leaf.kind === "local" || leaf.kind === "parameter") && !this.#visible.has(leaf)) {
+        throw new ArgumentError(
+          `${this.operation}: a traced value was used outside the branch, loop or kernel that ` +
+            `made it. Carry it out of a branch or loop in a variable.`,
+        );
+      }
+    }
+  }
+}
+
+/** Names come from users, and must never become code. */
+const identifier = (hint: string): string =>
+  hint.replace(/[^A-Za-z0-9]/g, "").replace(/^(?![A-Za-z])/, "v");

@@ -1,0 +1,73 @@
+// Floats taken apart. Everything here takes float32 or float64 unless it says otherwise.
+import { isInexact, type DType } from "../../dtype/dtypes.js";
+import { constant, raw, split } from "../machine.js";
+import { oncePerKernel, trace } from "../trace.js";
+import { Value } from "../value.js";
+
+/** Whether a value of any dtype is NaN, or has a part that is. */
+export function isNan(x: Value): Value {
+  if (!isInexact(x.dtype)) return constant(false, "bool");
+  const flags: Value[] = split(x).map((part) => raw("isNan", "bool", part));
+  return flags.reduce((a, b) => a.or(b));
+}
+
+/** The word that holds the sign and the exponent. */
+export const topWord = (x: Value): Value =>
+  raw(x.dtype === "float64" ? "highWord" : "bitcast", "uint32", x);
+
+const withTopWord = (x: Value, word: Value): Value =>
+  x.dtype === "float64"
+    ? raw("fromWords", x.dtype, raw("lowWord", "uint32", x), word)
+    : raw("bitcast", x.dtype, word);
+
+export const signBit = (x: Value): Value => topWord(x).shr(31).ne(0);
+
+export const copySign = (x: Value, sign: Value): Value =>
+  withTopWord(x, topWord(x).and(0x7fffffff).or(topWord(sign).and(0x80000000)));
+
+export const isFinite = (x: Value): Value =>
+  topWord(x)
+    .and(0x7fffffff)
+    .lt(x.dtype === "float64" ? 0x7ff00000 : 0x7f800000);
+
+export const isInfinite = (x: Value): Value => isFinite(x).or(isNan(x)).not();
+
+/**
+ * `x`, in a form that no optimiser can see through. WGSL compilers treat floats as real numbers,
+ * which would cancel the very rounding errors that exact algorithms measure.
+ */
+export function opaque(x: Value): Value {
+  // Nothing writes this parameter, so it is zero, but only at run time.
+  const zero = oncePerKernel(opaque, () => trace().emitter.parameter("zero", "uint32"));
+  return withTopWord(x, topWord(x).xor(new Value("uint32", [zero])));
+}
+
+/** 2^n for an int32 `n` within the dtype's normal exponents. */
+export function powerOfTwo(n: Value, dtype: DType): Value {
+  const [bias, shift] = dtype === "float64" ? [1023, 20] : [127, 23];
+  return withTopWord(constant(0, dtype), n.add(bias).astype("uint32").shl(shift));
+}
+
+/** x · 2^n, for an int32 `n` up to twice the dtype's normal exponents. */
+export function scaleByPowerOfTwo(x: Value, n: Value): Value {
+  const half = n.shr(1);
+  return opaque(x.mul(powerOfTwo(half, x.dtype))).mul(powerOfTwo(n.sub(half), x.dtype));
+}
+
+/** A positive, finite float32 as m · 2^e, with m in [√½, √2) and an int32 e. */
+export function decompose(x: Value): [m: Value, e: Value] {
+  const SQRT_HALF = 0x3f3504f3;
+  const bits = topWord(x);
+  // A subnormal's bits, read as an integer, are the number times 2^149, even where floats flush.
+  const isSubnormal = bits.lt(1 << 23);
+  const normal = isSubnormal.select(topWord(bits.astype("float32")), bits);
+  const e = normal.sub(SQRT_HALF).astype("int32").shr(23);
+  const m = withTopWord(x, normal.sub(e.astype("uint32").shl(23)));
+  return [m, isSubnormal.select(e.sub(149), e)];
+}
+
+/** c[0] + c[1]·x + c[2]·x² + ... */
+export const polynomial = (x: Value, coefficients: readonly number[]): Value =>
+  coefficients
+    .map((coefficient): Value => constant(coefficient, x.dtype))
+    .reduceRight((sum, coefficient) => raw("mulAdd", x.dtype, sum, x, coefficient));

@@ -1,0 +1,46 @@
+import { isComplex } from "../../dtype/dtypes.js";
+import { inexactOf, workingOf } from "../../dtype/promotion.js";
+import { DTypeError, UnsupportedError } from "../../errors.js";
+import { commonDType, toDType } from "../coerce.js";
+import { isNative, raw } from "../machine.js";
+import type { MathOperator } from "../nodes.js";
+import { trace } from "../trace.js";
+import type { Value, ValueLike } from "../value.js";
+
+type Formula = (...operands: Value[]) => Value;
+
+/** A maths function of traced values. Integers give float32. */
+export type MathFunction = (...operands: ValueLike[]) => Value;
+
+/** How a function is computed. Each formula gets operands of one dtype, never float16. */
+export interface Formulas {
+  readonly real: Formula;
+  readonly complex?: Formula;
+}
+
+/** Promotes the operands, computes in their working dtype, and rounds once. */
+export const mathFunction =
+  (name: string, { real, complex }: Formulas): MathFunction =>
+  (...operands) => {
+    const dtype = inexactOf(commonDType(operands));
+    const formula = isComplex(dtype) ? complex : real;
+    if (!formula) {
+      throw new DTypeError(
+        `${trace().emitter.operation}: ${name} is not defined for ${dtype}. Pass real values.`,
+      );
+    }
+    const values = operands.map((operand) => toDType(operand, dtype).astype(workingOf(dtype)));
+    return formula(...values).astype(dtype);
+  };
+
+/** The backend's own function where it has one, else a formula that is good for float32 alone. */
+export const nativeOr =
+  (operator: MathOperator, float32: Formula): Formula =>
+  (...operands) => {
+    const [{ dtype }] = operands;
+    if (isNative(operator)) return raw(operator, dtype, ...operands);
+    if (dtype === "float32") return float32(...operands);
+    throw new UnsupportedError(
+      `${trace().emitter.operation}: this backend has no ${operator} for ${dtype}. Use float32.`,
+    );
+  };

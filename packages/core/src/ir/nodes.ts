@@ -1,0 +1,186 @@
+// The kernel IR that backends print. It has machine types only: the builder has already lowered
+// every other dtype, and every operator that the backend's `Target` does not list.
+
+export type MachineType = "bool" | "int32" | "uint32" | "int64" | "uint64" | "float32" | "float64";
+
+/** What memory holds. `uint8` and `uint16` cells load as `uint32`, and keep its low bits. */
+export type CellType = Exclude<MachineType, "bool"> | "uint8" | "uint16";
+
+/**
+ * Operators that every backend has. Floats follow IEEE 754, NaN included. Unsigned arithmetic wraps.
+ * The builder never emits signed overflow, an integer division by zero, a shift by the type's width
+ * or more, or a cast of a float that the integer type cannot hold.
+ */
+export type BasicOperator =
+  | ("add" | "sub" | "mul" | "div" | "neg" | "eq" | "ne" | "lt" | "le")
+  // Bitwise on integers, logical on bool. `shr` extends the sign of signed types.
+  | ("and" | "or" | "xor" | "not" | "shl" | "shr")
+  // Integers only. `rem` truncates, and `leadingZeros` takes uint32.
+  | ("rem" | "min" | "max" | "leadingZeros")
+  // Floats only. `mulAdd` may or may not round its product, and `rint` rounds ties to even.
+  | ("mulAdd" | "abs" | "sqrt" | "floor" | "ceil" | "trunc" | "rint" | "isNan")
+  // `cast` converts between numeric types, and `bitcast` between float32 and uint32.
+  | ("select" | "cast" | "bitcast")
+  // The two uint32 halves of a float64.
+  | ("lowWord" | "highWord" | "fromWords");
+
+/** Maths functions by their names in C. A backend lists those it has to within 4 ULP. */
+export const MATH_OPERATORS = ["exp", "log", "pow", "hypot"] as const;
+export type MathOperator = (typeof MATH_OPERATORS)[number];
+
+/** Operators that the builder expands into basic ones for a backend that lacks them. */
+export type OptionalOperator =
+  | MathOperator
+  // The high word of a product of two uint32.
+  | "mulHigh"
+  // Between float32 and the bits of a float16 in a uint32, rounding to nearest even.
+  | ("halfToFloat" | "floatToHalf");
+
+export type Operator = BasicOperator | OptionalOperator;
+
+/** What a backend's language can express. */
+export interface Target {
+  readonly float64: boolean;
+  readonly int64: boolean;
+  /** Whether buffers can have `uint8` and `uint16` cells. */
+  readonly narrowCells: boolean;
+  /** How many consecutive threads `shuffle` connects; 1 if there is no such operation. */
+  readonly subgroupSize: number;
+  readonly operators: readonly OptionalOperator[];
+}
+
+export interface Constant {
+  readonly kind: "constant";
+  readonly type: MachineType;
+  /** A bigint exactly when the type is a 64-bit integer. */
+  readonly value: number | bigint | boolean;
+}
+
+/** A field of the launch's argument bytes, little-endian and laid out like a C struct. */
+export interface Parameter {
+  readonly kind: "parameter";
+  readonly type: Exclude<MachineType, "bool">;
+  readonly name: string;
+  readonly byteOffset: number;
+}
+
+/** The thread's index in its group, or the group's index along one axis of the grid. */
+export interface Builtin {
+  readonly kind: "builtin";
+  readonly type: "int32";
+  readonly name: "thread" | "groupX" | "groupY";
+}
+
+/** A name for a value in one thread. Only mutable ones are assigned to. */
+export interface Local {
+  readonly kind: "local";
+  readonly type: MachineType;
+  readonly name: string;
+  readonly isMutable: boolean;
+}
+
+export interface Operation {
+  readonly kind: "operation";
+  readonly type: MachineType;
+  readonly operator: Operator;
+  readonly operands: readonly Expression[];
+}
+
+/** Expressions have no effects, so they may be evaluated twice or not at all. */
+export type Expression = Constant | Parameter | Builtin | Local | Operation;
+
+/** A device buffer. No two buffers of one launch are the same. */
+export interface BufferMemory {
+  readonly space: "buffer";
+  readonly name: string;
+  readonly cell: CellType;
+}
+
+/** An array that the threads of a group share. It starts out with unknown contents. */
+export interface SharedMemory {
+  readonly space: "shared";
+  readonly name: string;
+  readonly cell: CellType;
+  readonly length: number;
+}
+
+export type Memory = BufferMemory | SharedMemory;
+
+/** Atomic updates of a 32-bit integer cell. Each gives the value from before. */
+export type AtomicOperator = "add" | "and" | "or" | "max";
+
+/**
+ * A load or store moves consecutive cells: a power of two of them, 16 bytes at most, from an index
+ * that is a multiple of their number.
+ */
+export type Statement =
+  | { readonly kind: "let"; readonly local: Local; readonly value: Expression }
+  | { readonly kind: "assign"; readonly local: Local; readonly value: Expression }
+  | {
+      readonly kind: "load";
+      readonly locals: readonly Local[];
+      readonly memory: Memory;
+      readonly index: Expression;
+    }
+  | {
+      readonly kind: "store";
+      readonly memory: Memory;
+      readonly index: Expression;
+      readonly values: readonly Expression[];
+    }
+  | {
+      readonly kind: "atomic";
+      readonly local: Local;
+      readonly operator: AtomicOperator;
+      readonly memory: Memory;
+      readonly index: Expression;
+      readonly value: Expression;
+    }
+  // Takes `value` from the thread whose index differs in the bits of `mask`. All threads take part.
+  | {
+      readonly kind: "shuffle";
+      readonly local: Local;
+      readonly value: Expression;
+      readonly mask: number;
+    }
+  | {
+      readonly kind: "if";
+      readonly condition: Expression;
+      readonly body: Block;
+      readonly otherwise: Block;
+    }
+  // Counts up from `start` while below `stop`. `unroll` is a hint, and 1 leaves it to the compiler.
+  | {
+      readonly kind: "for";
+      readonly local: Local;
+      readonly start: Expression;
+      readonly stop: Expression;
+      readonly step: Expression;
+      readonly unroll: number;
+      readonly body: Block;
+    }
+  | { readonly kind: "loop"; readonly body: Block }
+  | { readonly kind: "break" }
+  // Waits for the whole group and orders its shared memory. All threads reach it together.
+  | { readonly kind: "barrier" };
+
+export type Block = readonly Statement[];
+
+/** The statement of one kind. */
+export type StatementOf<K extends Statement["kind"]> = Extract<Statement, { kind: K }>;
+
+/** A whole kernel. Every name in it is a unique identifier that clashes with no keyword. */
+export interface Kernel {
+  readonly name: string;
+  readonly groupSize: number;
+  readonly buffers: readonly BufferMemory[];
+  readonly shared: readonly SharedMemory[];
+  readonly parameters: readonly Parameter[];
+  /** The size of the argument bytes, padded as a C struct is. */
+  readonly argumentBytes: number;
+  readonly body: Block;
+}
+
+/** The type that a cell loads as. */
+export const typeOfCell = (cell: CellType): MachineType =>
+  cell === "uint8" || cell === "uint16" ? "uint32" : cell;

@@ -1,0 +1,167 @@
+import { checkChoice, checkOptions, results, run } from "../api/arguments.js";
+import {
+  isGpuArray,
+  type GpuArray,
+  type MaybeArray,
+  type Operand,
+  type OutOption,
+} from "../api/array.js";
+import type { Planner } from "../api/context.js";
+import type { CommonOf, Result, Results } from "../api/inference.js";
+import type { Input } from "../api/launch.js";
+import type { DType, FloatDType } from "../dtype/dtypes.js";
+import type { InexactOf } from "../dtype/inference.js";
+import { toValue, unify } from "../ir/coerce.js";
+import { mathFunction } from "../ir/maths/function.js";
+import { isTracing } from "../ir/trace.js";
+import { Value, type ValueLike } from "../ir/value.js";
+import { broadcastShapes } from "../layout/shape.js";
+import { checkFunction, outList, returnedValues, splitCall } from "./call.js";
+import { mapInto, type Compute } from "./map.js";
+import { layoutOf, resultArrays } from "./operands.js";
+import { probe, settleScalars, standIn } from "./probe.js";
+
+/** What a traced function may return: one value, or several. */
+export type Returned = ValueLike | readonly ValueLike[];
+
+/**
+ * How operands are converted before the function sees them. `"none"` leaves each in its own dtype,
+ * `"common"` promotes them to one, and `"inexact"` also turns integers into float32, computes
+ * float16 in float32, and rounds the result once.
+ */
+export type Promotion = "none" | "common" | "inexact";
+
+export interface ElementwiseOptions<P extends Promotion = Promotion> {
+  /** The name in error messages and in generated source. */
+  readonly name?: string;
+  readonly promote?: P;
+}
+
+/**
+ * The dtype for a traced result `V` of operands whose common dtype is `D`. Comparisons and `astype`
+ * state theirs; arithmetic on floats is taken to keep the operands'.
+ */
+export type DTypeOfReturned<V, D extends DType, P = "none"> =
+  V extends Value<infer T>
+    ? DType extends T
+      ? P extends "inexact"
+        ? InexactOf<D>
+        : P extends "common"
+          ? D
+          : D extends FloatDType
+            ? D
+            : DType
+      : T
+    : DType;
+
+/** One `T` for each parameter of a traced function. */
+export type Each<Parameters extends readonly unknown[], T> = { [K in keyof Parameters]: T };
+
+/** The arrays for a traced result or list of results. A list can be disposed as one. */
+export type ArraysFor<R, D extends DType, Out, P = "none"> = R extends readonly unknown[]
+  ? Results<{ [K in keyof R]: GpuArray<DTypeOfReturned<R[K], D, P>> }>
+  : Result<DTypeOfReturned<R, D, P>, Out>;
+
+export type OutFor<R, Out extends MaybeArray> = R extends readonly unknown[]
+  ? { readonly out?: readonly GpuArray[] }
+  : OutOption<Out>;
+
+/** A function of arrays and scalars that broadcasts, and also one of values inside other kernels. */
+export interface Elementwise<
+  Params extends readonly Value[],
+  R extends Returned,
+  P extends Promotion = "none",
+> {
+  <Operands extends Each<Params, Operand>, Out extends MaybeArray = undefined>(
+    ...args: [...Operands, options?: OutFor<R, Out>]
+  ): ArraysFor<R, CommonOf<Operands>, Out, P>;
+  (...values: Each<Params, ValueLike>): R;
+}
+
+class Definition {
+  /** Whether the function returns a list, which shows only once it has been traced. */
+  returnsList = false;
+
+  constructor(private readonly fn: (...values: Value[]) => Returned) {}
+
+  readonly compute: Compute = (values) => {
+    const returned = this.fn(...values);
+    this.returnsList = Array.isArray(returned);
+    return returnedValues(returned, "the function").map((value) => value.astype(value.dtype));
+  };
+}
+
+function planElementwise(
+  planner: Planner,
+  definition: Definition,
+  inputs: readonly Input[],
+  outs: readonly GpuArray[] | undefined,
+): GpuArray | GpuArray[] {
+  const shapes = inputs.map((input) => layoutOf(input).shape);
+  const own = broadcastShapes(planner.operation, shapes);
+  // As in NumPy, the inputs also broadcast to the shape of out.
+  const shape =
+    outs?.[0] && outs[0].ndim >= own.length
+      ? broadcastShapes(planner.operation, [own, outs[0].shape])
+      : own;
+  const dtypes = probe(planner, () =>
+    definition.compute(settleScalars(inputs.map(standIn)), undefined).map((x) => toValue(x).dtype),
+  );
+  const outputs = resultArrays(planner, outs, shape, dtypes);
+  mapInto(planner, definition.compute, inputs, outputs);
+  return definition.returnsList ? outputs : outputs[0];
+}
+
+function promoting(
+  name: string,
+  fn: (...values: Value[]) => Returned,
+  promote: Promotion,
+): typeof fn {
+  if (promote === "none") return fn;
+  if (promote === "common") return (...values) => fn(...unify(...values));
+  const formula = fn as (...values: Value[]) => Value;
+  return mathFunction(name, { real: formula, complex: formula });
+}
+
+const OPTIONS = ["out"] as const;
+
+/**
+ * Turns a function of single values into one of arrays, which broadcasts and runs as one kernel.
+ * `fn` is traced, not run for each element. It may call other elementwise functions, which fuses them.
+ *
+ * @example
+ * const decay = elementwise((d, width) => exp(d.div(width).neg()));
+ * using weights = decay(distances, 2);
+ */
+export function elementwise<
+  const R extends Returned,
+  Params extends Value[],
+  P extends Promotion = "none",
+>(fn: (...values: Params) => R, options?: ElementwiseOptions<P>): Elementwise<Params, R, P>;
+export function elementwise(
+  fn: (...values: Value[]) => Returned,
+  options?: ElementwiseOptions,
+): (...args: unknown[]) => unknown {
+  checkFunction("elementwise", "the first argument", fn);
+  const { name = "elementwise", promote = "none" } = checkOptions("elementwise", options, [
+    "name",
+    "promote",
+  ]);
+  const traced = promoting(
+    name,
+    fn,
+    checkChoice("elementwise", "promote", promote, ["none", "common", "inexact"]),
+  );
+  const definition = new Definition(traced);
+  const arity = fn.length > 0 ? fn.length : undefined;
+
+  return (...args) => {
+    if (args.some((arg) => arg instanceof Value) || (isTracing() && !args.some(isGpuArray))) {
+      return traced(...args.map((arg) => toValue(arg as ValueLike)));
+    }
+    const [inputs, callOptions] = splitCall<{ out?: unknown }>(name, args, arity);
+    const { out } = checkOptions(name, callOptions, OPTIONS);
+    const result = run(name, planElementwise, definition, inputs, outList(name, out));
+    return isGpuArray(result) ? result : results(result);
+  };
+}

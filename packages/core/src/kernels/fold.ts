@@ -1,0 +1,124 @@
+// What the reduction and pairwise engines compute, and how their kernels finish.
+import type { GpuArray } from "../api/array.js";
+import type { Planner } from "../api/context.js";
+import type { Input, Traced } from "../api/launch.js";
+import type { DType } from "../dtype/dtypes.js";
+import { toDType } from "../ir/coerce.js";
+import { contracting, variable, type Variable } from "../ir/control.js";
+import { asData } from "../ir/tensor.js";
+import type { Value, ValueLike } from "../ir/value.js";
+import type { Shape } from "../layout/shape.js";
+import { probe, settleScalars, standIn, unknownValue } from "./probe.js";
+
+/** What `Fold.finish` knows beside the accumulator. */
+export interface Totals {
+  /** How many elements were folded. */
+  readonly count: Value;
+  /** An element of each of the engine's `extras`, which broadcast against the results. */
+  readonly extras: readonly Value[];
+  /** The dtypes of the inputs. */
+  readonly dtypes: readonly DType[];
+}
+
+/**
+ * A reduction in the engines' terms. Programs are keyed by its functions, so those must be made
+ * once. Accumulators are tuples, whose dtypes are those that `map` returns.
+ */
+export interface Fold {
+  readonly map: (values: Value[]) => Value[];
+  readonly identity: (dtypes: readonly DType[]) => readonly ValueLike[];
+  /** Must be associative and commute. */
+  readonly combine: (a: Value[], b: Value[]) => Value[];
+  readonly finish: (accumulator: Value[], totals: Totals) => Value[];
+}
+
+export interface FoldDTypes {
+  readonly inputs: readonly DType[];
+  readonly accumulator: readonly DType[];
+  readonly results: readonly DType[];
+}
+
+export function dtypesOf(
+  planner: Planner,
+  fold: Fold,
+  inputs: readonly Input[],
+  extras: readonly Input[] = [],
+): FoldDTypes {
+  return probe(planner, () => {
+    const values = settleScalars(inputs.map(standIn));
+    const dtypes = values.map(({ dtype }) => dtype);
+    const accumulator = fold.map(values).map(({ dtype }) => dtype);
+    const totals = { count: unknownValue("int32"), extras: extras.map(standIn), dtypes };
+    const results = fold.finish(accumulator.map(unknownValue), totals).map(({ dtype }) => dtype);
+    return { inputs: dtypes, accumulator, results };
+  });
+}
+
+/** One thread's running result. */
+export class Accumulator {
+  readonly #variables: Variable[];
+
+  constructor(
+    private readonly fold: Fold,
+    dtypes: readonly DType[],
+  ) {
+    const identity = fold.identity(dtypes);
+    this.#variables = dtypes.map((dtype, i) => variable(toDType(identity[i], dtype), "total"));
+  }
+
+  get(): Value[] {
+    return this.#variables.map((total) => total.get());
+  }
+
+  /** Folds in one element of each input, for each of `rows`. They meet in a tree first. */
+  add(...rows: Value[][]): void {
+    const { map, combine } = this.fold;
+    const tree = (some: Value[][]): Value[] => {
+      if (some.length === 1) return map(settleScalars(some[0]));
+      return combine(tree(some.slice(0, some.length / 2)), tree(some.slice(some.length / 2)));
+    };
+    const next = contracting(() => combine(this.get(), tree(rows)));
+    this.#variables.forEach((total, i) => total.set(next[i]));
+  }
+}
+
+/**
+ * Where a kernel's accumulators go: through `finish` into the results or, when the work was split,
+ * as they are into arrays with one more axis, for the splits.
+ */
+export interface Sink {
+  readonly output: readonly GpuArray[];
+  readonly extra: readonly Input[];
+  readonly count: number;
+  readonly isPartial: boolean;
+}
+
+/** What to store in each of a sink's outputs for the result at `coordinates`. */
+export function finished(
+  fold: Fold,
+  dtypes: FoldDTypes,
+  sink: Traced<Sink>,
+  accumulator: Value[],
+  coordinates: readonly Value[],
+): Value[] {
+  if (sink.isPartial) return accumulator;
+  const extras = sink.extra.map((source) => source.at(...coordinates));
+  return fold.finish(accumulator, { count: asData(sink.count), extras, dtypes: dtypes.inputs });
+}
+
+/** A sink for the accumulators of `splits` parts of the work on results of `shape`. */
+export function partialSink(
+  planner: Planner,
+  dtypes: FoldDTypes,
+  shape: Shape,
+  splits: number,
+  splitsAre: "inner" | "outer",
+): Sink {
+  const output = dtypes.accumulator.map((dtype) => {
+    if (splitsAre === "inner") return planner.allocate([...shape, splits], dtype);
+    return planner
+      .allocate([splits, ...shape], dtype)
+      .transpose([...shape.map((_, i) => i + 1), 0]);
+  });
+  return { output, extra: [], count: 0, isPartial: true };
+}

@@ -1,0 +1,112 @@
+// The matrix product: the backend's vendor library where that takes it, else the all-pairs engine.
+import { isGpuArray, type GpuArray } from "../api/array.js";
+import type { Planner } from "../api/context.js";
+import { ScalarArgument } from "../api/launch.js";
+import type { MatrixStrides } from "../backend/contract.js";
+import { unify } from "../ir/coerce.js";
+import type { Value } from "../ir/value.js";
+import type { Layout } from "../layout/strides.js";
+import type { Fold } from "./fold.js";
+import { apartFrom } from "./map.js";
+import { spread, withLayout } from "./operands.js";
+import { collapseBatch, isSkinny, pairwiseInto } from "./pairwise.js";
+import { narrowed, widened } from "./reduction.js";
+
+/** BLAS's `alpha` or `beta`: a scalar, or a 0-d array. */
+export type Factor = GpuArray | ScalarArgument;
+
+/** `factor · x`, where a factor of zero hides even NaN, as BLAS demands. */
+export function scaled(factor: Value, x: Value): Value {
+  const [f, value] = unify(widened(factor), x);
+  return f.eq(0).select(0, value.mul(f));
+}
+
+/** `alpha · total + beta · previous`, from the extras that `scaling` chose. */
+export function applyScaling(
+  total: Value,
+  [alpha, beta, previous]: readonly (Value | undefined)[],
+): Value {
+  const first = alpha ? scaled(alpha, total) : total;
+  return beta && previous ? first.add(scaled(beta, widened(previous))) : first;
+}
+
+/** The fewest inputs that `applyScaling` needs. With beta 0, `out` is not among them. */
+export function scaling(alpha: Factor, beta: Factor, out: GpuArray): Factor[] {
+  if (isGpuArray(beta) || !beta.isZero) return [alpha, beta, out];
+  return isGpuArray(alpha) || !alpha.isOne ? [alpha] : [];
+}
+
+/** A sum of products, with `scaling` as its extras. */
+export const productFold: Fold = {
+  map: ([a, b]) => [widened(a).mul(widened(b))],
+  identity: () => [0],
+  combine: ([a], [b]) => [a.add(b)],
+  finish: ([total], { extras, dtypes }) => [narrowed(applyScaling(total, extras), dtypes)],
+};
+
+export const ONE = new ScalarArgument(1);
+export const ZERO = new ScalarArgument(0);
+
+function accelerate(
+  planner: Planner,
+  operands: readonly GpuArray[],
+  alpha: Factor,
+  beta: Factor,
+): boolean {
+  const { dtype, shape } = operands[2];
+  const [m, n] = shape.slice(-2);
+  const k = operands[0].shape[operands[0].ndim - 1];
+  if (isGpuArray(alpha) || isGpuArray(beta) || alpha.isZero || isSkinny(m, n)) return false;
+  if (operands.some((operand) => operand.dtype !== dtype || operand.size === 0)) return false;
+  const layouts = collapseBatch(
+    operands.map((operand) =>
+      spread(planner, operand, [...shape.slice(0, -2), ...operand.shape.slice(-2)]),
+    ),
+  );
+  if (layouts[0].shape.length > 3) return false;
+  const stridesOf = ({ strides: [batch, row, column] }: Layout): MatrixStrides => [
+    batch,
+    row,
+    column,
+  ];
+  const [a, b, c] = operands.map((operand, i) => withLayout(planner, operand, layouts[i]));
+  const product = {
+    dtype,
+    batch: c.shape[0],
+    m,
+    n,
+    k,
+    a: stridesOf(a),
+    b: stridesOf(b),
+    c: stridesOf(c),
+  };
+  return planner.accelerate(product, { a, b, c, alpha, beta });
+}
+
+/**
+ * `out = alpha · a · b + beta · out`, for shapes `[..., m, k]`, `[..., k, n]` and `[..., m, n]`.
+ * Batch axes broadcast to those of `out`, which may overlap the others.
+ */
+export function multiplyInto(
+  planner: Planner,
+  a: GpuArray,
+  b: GpuArray,
+  out: GpuArray,
+  alpha: Factor = ONE,
+  beta: Factor = ZERO,
+): void {
+  const [left, right] = [a, b].map((operand) => apartFrom(planner, operand, [out]));
+  if (accelerate(planner, [left, right, out], alpha, beta)) return;
+  const job = {
+    inputs: [left, swapLastAxes(right)],
+    outputs: [out],
+    extras: scaling(alpha, beta, out),
+  } as const;
+  pairwiseInto(planner, productFold, job);
+}
+
+/** Each matrix of a batch, transposed. */
+export function swapLastAxes<A extends GpuArray>(x: A): A {
+  const axes = x.shape.map((_, axis) => axis);
+  return x.transpose([...axes.slice(0, -2), ...axes.slice(-2).reverse()]) as A;
+}

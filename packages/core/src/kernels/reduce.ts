@@ -1,0 +1,195 @@
+// The reduction engine: fits one kernel to any layout, and splits work until it fills the device.
+import { isGpuArray, type GpuArray } from "../api/array.js";
+import type { Planner } from "../api/context.js";
+import type { Input } from "../api/launch.js";
+import type { Profile } from "../api/profile.js";
+import { accessAlong } from "../layout/access.js";
+import { broadcastShapes, ceilDiv, range, sizeOf, type Shape } from "../layout/shape.js";
+import { collapse, inMemoryOrder, pickAxes, type Layout } from "../layout/strides.js";
+import { dtypesOf, partialSink, type Fold, type FoldDTypes, type Sink } from "./fold.js";
+import { apartFrom } from "./map.js";
+import { layoutOf, runWidth, spread, withLayout } from "./operands.js";
+import { reduceTemplate, type ReduceSpec } from "./reduce-kernel.js";
+
+/** The threads that read one stretch of memory together on a GPU. */
+const WAVE = 32;
+
+/** How many threads share each result. Few distinct answers mean few programs. */
+function lanesFor(
+  { groupSize }: Profile,
+  along: ReduceSpec["along"],
+  keptRuns: number,
+  reducedRuns: number,
+): number {
+  if (along === "reduced") {
+    const wanted =
+      reducedRuns <= 2 ? 1 : reducedRuns <= 32 ? 4 : reducedRuns < 1024 ? WAVE : groupSize;
+    return Math.min(wanted, groupSize);
+  }
+  return reducedRuns <= 16 ? 1 : Math.max(1, groupSize / (keptRuns <= 8 ? 4 : WAVE));
+}
+
+/** Into how many parts to cut `chain` steps that each thread of `groups` groups would take. */
+function splitsFor(profile: Profile, groups: number, chain: number): number {
+  const toFill = Math.min(
+    Math.floor(profile.fillingGroups / groups),
+    Math.floor(chain / profile.shortestChain),
+  );
+  return Math.max(1, toFill, ceilDiv(chain, profile.longestChain));
+}
+
+const footprint = ({ shape, strides }: Layout): number =>
+  sizeOf(shape.filter((_, axis) => strides[axis] !== 0));
+
+const joined = (kept: Layout, reduced: Layout): Layout => ({
+  shape: [...kept.shape, ...reduced.shape],
+  strides: [...kept.strides, ...reduced.strides],
+  offset: kept.offset,
+});
+
+const inRuns = (lengths: Shape, width: number): Shape =>
+  lengths.with(-1, Math.floor(lengths[lengths.length - 1] / width));
+
+/** One launch, and those that merge its splits. The sink's arrays have the kept axes' shape. */
+function pass(
+  planner: Planner,
+  fold: Fold,
+  dtypes: FoldDTypes,
+  inputs: readonly Input[],
+  axes: readonly number[],
+  sink: Sink,
+): void {
+  const { operation, profile } = planner;
+  const shape = broadcastShapes(
+    operation,
+    inputs.map((input) => layoutOf(input).shape),
+  );
+  const spreads = inputs.map((input) => spread(planner, input, shape));
+  const keptAxes = range(shape.length).filter((axis) => !axes.includes(axis));
+  const resultShape = keptAxes.map((axis) => shape[axis]);
+  if (sizeOf(resultShape) === 0) return;
+
+  // The input that takes up the most memory decides the order of the walk.
+  const sizes = spreads.map((layout, i) => (isGpuArray(inputs[i]) ? footprint(layout) : -1));
+  const largest = sizes.indexOf(Math.max(...sizes));
+  const keptOrder = inMemoryOrder(pickAxes(spreads[largest], keptAxes), range(keptAxes.length));
+  const keptLayouts = collapse(
+    [
+      ...spreads.map((layout) => pickAxes(layout, keptAxes)),
+      ...[...sink.output, ...sink.extra].map((input) => spread(planner, input, resultShape)),
+    ].map((layout) => pickAxes(layout, keptOrder)),
+  );
+  const reducedOrder = inMemoryOrder(spreads[largest], axes);
+  const reducedLayouts = collapse(spreads.map((layout) => pickAxes(layout, reducedOrder)));
+  const layouts = reducedLayouts.map((reduced, i) => joined(keptLayouts[i], reduced));
+  const [kept, reduced] = [keptLayouts[0].shape, reducedLayouts[0].shape];
+
+  const [lastKept, lastReduced] = [kept.length - 1, kept.length + reduced.length - 1];
+  const candidates = [lastKept, lastReduced].filter((axis) => layouts[0].shape[axis] > 1);
+  const runAxis = inMemoryOrder(layouts[largest], candidates).at(-1) ?? lastReduced;
+  const along = runAxis === lastReduced ? "reduced" : "kept";
+  const widest = runWidth(planner, inputs);
+  const isVectorised =
+    accessAlong(layouts[largest], runAxis, widest) === "vector" &&
+    (layouts[0].shape[runAxis] % widest === 0 || (along === "reduced" && reduced.length === 1));
+  const width = isVectorised ? widest : 1;
+
+  const keptLengths = inRuns(kept, along === "kept" ? width : 1);
+  const reducedLengths = inRuns(reduced, along === "reduced" ? width : 1);
+  const [keptRuns, reducedRuns] = [sizeOf(keptLengths), sizeOf(reducedLengths)];
+  const lanes = lanesFor(profile, along, keptRuns, reducedRuns);
+  const blocks = ceilDiv(keptRuns, profile.groupSize / lanes);
+  const chain = Math.max(1, ceilDiv(reducedRuns, lanes));
+  const steps = ceilDiv(chain, splitsFor(profile, blocks, chain));
+  const splits = ceilDiv(chain, steps);
+
+  const sinkLayouts = keptLayouts.slice(inputs.length);
+  const final: Sink = {
+    ...sink,
+    output: sink.output.map((output, i) => withLayout(planner, output, sinkLayouts[i])),
+    extra: sink.extra.map((extra, i) =>
+      withLayout(planner, extra, sinkLayouts[sink.output.length + i]),
+    ),
+  };
+  const splitsAre = along === "reduced" ? "inner" : "outer";
+  const partial = splits > 1 ? partialSink(planner, dtypes, kept, splits, splitsAre) : undefined;
+  planner.launch(reduceTemplate, {
+    args: {
+      input: inputs.map((input, i) => withLayout(planner, input, layouts[i])),
+      sink: partial ?? final,
+      kept: keptLengths,
+      reduced: reducedLengths,
+      keptRuns,
+      reducedRuns,
+      length: sizeOf(reduced),
+      splits,
+      chunk: steps * lanes,
+    },
+    spec: {
+      fold,
+      dtypes,
+      along,
+      width,
+      lanes,
+      access: layouts.map((layout) => accessAlong(layout, runAxis, width)),
+    },
+    groups: blocks * splits,
+  });
+  if (partial) mergeSplits(planner, fold, dtypes, partial, final);
+}
+
+const keepAsIs: Fold["map"] = (values) => values;
+
+/** Folds the last axis of a partial sink into the final one. */
+export function mergeSplits(
+  planner: Planner,
+  fold: Fold,
+  dtypes: FoldDTypes,
+  partial: Sink,
+  final: Sink,
+): void {
+  pass(
+    planner,
+    { ...fold, map: keepAsIs },
+    dtypes,
+    partial.output,
+    [partial.output[0].ndim - 1],
+    final,
+  );
+}
+
+/** What to fold, and where the results go. */
+export interface FoldJob {
+  readonly inputs: readonly Input[];
+  readonly outputs: readonly GpuArray[];
+  /** Passed to `finish`, broadcast against the outputs. */
+  readonly extras?: readonly Input[];
+}
+
+/** The sink for a job that folds `count` elements into each result. */
+export const finalSink = (
+  planner: Planner,
+  { outputs, extras = [] }: FoldJob,
+  count: number,
+): Sink => ({
+  output: outputs,
+  extra: extras.map((extra) => apartFrom(planner, extra, outputs, "unless aligned")),
+  count,
+  isPartial: false,
+});
+
+/** Folds the broadcast inputs over `axes`, into outputs shaped like the other axes. Any may overlap. */
+export function reduceInto(
+  planner: Planner,
+  fold: Fold,
+  job: FoldJob,
+  axes: readonly number[],
+): void {
+  const inputs = job.inputs.map((input) => apartFrom(planner, input, job.outputs));
+  const shape = broadcastShapes(
+    planner.operation,
+    inputs.map((input) => layoutOf(input).shape),
+  );
+  const sink = finalSink(planner, job, sizeOf(axes.map((axis) => shape[axis])));
+  pass(planner, fold, dtypesOf(planner, fold, inputs, job.extras), inputs, axes, sink);
+}

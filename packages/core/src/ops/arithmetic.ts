@@ -1,0 +1,28 @@
+import { binary, unary } from "./signatures.js";
+
+/** `a + b`. Integers wrap around, and bools give their logical or. */
+export const add = binary<"same">("add", (a, b) => a.add(b));
+
+/** `a - b`. */
+export const subtract = binary<"same">("subtract", (a, b) => a.sub(b));
+
+/** `a · b`. */
+export const multiply = binary<"same">("multiply", (a, b) => a.mul(b));
+
+/** `a / b`. Integers give float32. */
+export const divide = binary<"inexact">("divide", (a, b) => a.div(b));
+
+/** `a` to the power `b`. For integers, a negative power is rounded toward zero. */
+export const power = binary<"numeric">("power", (a, b) => a.pow(b));
+
+/** `-x`. */
+export const negative = unary<"same">("negative", (x) => x.neg());
+
+/** The magnitude of each element, which for a complex one is real. */
+export const abs = unary<"real">("abs", (x) => x.abs());
+
+/** The greater of each pair, or NaN if either is. */
+export const maximum = binary<"same">("maximum", (a, b) => a.max(b));
+
+/** The lesser of each pair, or NaN if either is. */
+export const minimum = binary<"same">("minimum", (a, b) => a.min(b));

@@ -1,0 +1,103 @@
+import { isPlainObject } from "../api/arguments.js";
+import { ScalarArgument } from "../api/launch.js";
+import { scalarClass } from "../dtype/scalars.js";
+import { ArgumentError } from "../errors.js";
+import { MAX_RUN } from "../layout/access.js";
+import { ArrayHandle, type Memory } from "./memory.js";
+import type { Operands, Plan } from "./plan.js";
+
+/** A node in a trie of keys. Walking it costs far less than building one string would. */
+export class Entry {
+  plan: Plan | undefined;
+  readonly next = new Map<unknown, Entry>();
+}
+
+const [LIST, RECORD, SCALAR, ALIAS, END] = [[], [], [], [], []];
+
+const MOST_ENTRIES = 100_000;
+
+/** Finds a call's plan by everything that the plan could depend on. */
+export class PlanCache {
+  #root = new Entry();
+  #weight = 0;
+
+  constructor(
+    private readonly memory: Memory,
+    private readonly narrowIndexLimit: number,
+  ) {}
+
+  /** Checks the arrays among `args`, and adds them and the scalars to `operands`. */
+  find(operation: string, body: unknown, args: readonly unknown[], operands: Operands): Entry {
+    if (this.#weight > MOST_ENTRIES) this.clear();
+    return this.#walk(
+      operation,
+      this.#step(this.#step(this.#root, body), operation),
+      args,
+      operands,
+    );
+  }
+
+  store(entry: Entry, plan: Plan): Plan {
+    this.#weight += 4 * plan.steps.length;
+    return (entry.plan = plan);
+  }
+
+  clear(): void {
+    this.#root = new Entry();
+    this.#weight = 0;
+  }
+
+  #step(entry: Entry, key: unknown): Entry {
+    let next = entry.next.get(key);
+    if (!next) {
+      entry.next.set(key, (next = new Entry()));
+      this.#weight++;
+    }
+    return next;
+  }
+
+  #walk(operation: string, from: Entry, arg: unknown, operands: Operands): Entry {
+    if (typeof arg !== "object") return this.#step(from, arg);
+    if (arg instanceof ArrayHandle)
+      return this.#array(operation, from, arg as ArrayHandle, operands.arrays);
+    let entry = from;
+    if (arg instanceof ScalarArgument) {
+      const twin = operands.scalars.indexOf(arg);
+      operands.scalars.push(arg);
+      return this.#step(this.#step(entry, SCALAR), scalarClass(arg.value) + 128 * (twin + 1));
+    } else if (Array.isArray(arg)) {
+      entry = this.#step(entry, LIST);
+      for (const item of arg) entry = this.#walk(operation, entry, item, operands);
+    } else if (isPlainObject(arg)) {
+      entry = this.#step(entry, RECORD);
+      for (const key in arg)
+        entry = this.#walk(operation, this.#step(entry, key), arg[key], operands);
+    } else {
+      return this.#step(entry, arg);
+    }
+    return this.#step(entry, END);
+  }
+
+  #array(operation: string, from: Entry, array: ArrayHandle, arrays: ArrayHandle[]): Entry {
+    if (array.memory !== this.memory) {
+      throw new ArgumentError(
+        `${operation}: the arrays are on different devices. Move one with await x.to(device).`,
+      );
+    }
+    array.checkAlive(operation);
+    const { allocation, offset } = array;
+    const isWide = allocation.length > this.narrowIndexLimit;
+    let entry = this.#step(
+      this.#step(from, array.form),
+      (offset & (MAX_RUN - 1)) + (isWide ? MAX_RUN : 0),
+    );
+    // Overlap depends on how far apart views of one allocation are, but not on where they are.
+    const alias = arrays.findIndex((other) => other.allocation === allocation);
+    if (alias >= 0) {
+      entry = this.#step(this.#step(this.#step(entry, ALIAS), alias), arrays.indexOf(array));
+      entry = this.#step(entry, offset - arrays[alias].offset);
+    }
+    arrays.push(array);
+    return entry;
+  }
+}

@@ -1,0 +1,81 @@
+import type { MemoryUsage } from "../api/device.js";
+import type { Backend } from "../backend/contract.js";
+import { OutOfMemoryError } from "../errors.js";
+
+/** Also the padding that lets a kernel load the whole aligned vector around a last element. */
+const GRAIN = 256;
+
+/** The pool may always keep this much, however little has been live. */
+const SPARE_BYTES = 256 << 20;
+
+const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+
+/** Reuses whole buffers, last in first out. The queue is in order, so reuse needs no wait. */
+export class Pool {
+  readonly #free = new Map<number, unknown[]>();
+  #live = 0;
+  #pooled = 0;
+  #peak = 0;
+
+  constructor(
+    private readonly backend: Backend,
+    private readonly limit: number,
+  ) {}
+
+  /** The size of the buffer for `bytes`: eight sizes to each doubling waste an eighth at most. */
+  sizeFor(bytes: number): number {
+    const step = Math.max(GRAIN, 2 ** (Math.floor(Math.log2(bytes)) - 3));
+    const largest = Math.floor(this.backend.description.limits.maxBufferBytes / GRAIN) * GRAIN;
+    const size = Math.max(GRAIN, Math.ceil(bytes / step) * step);
+    return bytes <= largest ? Math.min(size, largest) : Infinity;
+  }
+
+  /** A buffer whose size came from `sizeFor`. */
+  take(operation: string, size: number): unknown {
+    let buffer = this.#free.get(size)?.pop();
+    if (buffer === undefined) buffer = this.#allocate(operation, size);
+    else this.#pooled -= size;
+    this.#live += size;
+    this.#peak = Math.max(this.#peak, this.#live);
+    return buffer;
+  }
+
+  giveBack(buffer: unknown, size: number): void {
+    this.#live -= size;
+    this.#pooled += size;
+    const free = this.#free.get(size);
+    if (free) free.push(buffer);
+    else this.#free.set(size, [buffer]);
+  }
+
+  usage(): MemoryUsage {
+    return { live: this.#live, pooled: this.#pooled, peak: this.#peak };
+  }
+
+  #allocate(operation: string, size: number): unknown {
+    const isHoarding = this.#pooled > Math.max(SPARE_BYTES, 2 * this.#peak);
+    if (isHoarding || this.#live + this.#pooled + size > this.limit) this.#empty();
+    let cause: unknown;
+    for (let tries = 0; tries < 2 && this.#live + size <= this.limit; tries++) {
+      try {
+        return this.backend.allocate(size);
+      } catch (error) {
+        if (!(error instanceof OutOfMemoryError)) throw error;
+        cause = error;
+        this.#empty();
+      }
+    }
+    const limit = cause ? "" : ` under the memoryLimit of ${megabytes(this.limit)}`;
+    throw new OutOfMemoryError(
+      `${operation}: no room for ${megabytes(size)}${limit}, with ${megabytes(this.#live)} live. ` +
+        `Free temporaries with device.scope or dispose: the garbage collector cannot run in a loop.`,
+      { cause },
+    );
+  }
+
+  #empty(): void {
+    for (const buffer of [...this.#free.values()].flat()) this.backend.free(buffer);
+    this.#free.clear();
+    this.#pooled = 0;
+  }
+}

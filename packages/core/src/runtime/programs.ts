@@ -1,0 +1,140 @@
+import type { Template, Traced } from "../api/launch.js";
+import { PRODUCT_ARGUMENTS, type Backend, type MatrixProduct } from "../backend/contract.js";
+import { itemSize } from "../dtype/dtypes.js";
+import { UnsupportedError } from "../errors.js";
+import { Builder, buildKernel, builtin } from "../ir/builder.js";
+import { when } from "../ir/control.js";
+import type { Kernel, Memory } from "../ir/nodes.js";
+import { memoriesRead, memoriesWritten } from "../ir/walk.js";
+import { Binder, type Field } from "./binding.js";
+import { describe, type Signature } from "./signature.js";
+
+/** A compiled kernel, and what a launch must supply to it. */
+export interface Program {
+  readonly handle: unknown;
+  readonly argumentBytes: number;
+  readonly fields: readonly Field[];
+  /** For each buffer, the leaf of the arguments that it belongs to. */
+  readonly buffers: readonly { readonly leaf: number; readonly use: Use }[];
+}
+
+/** `"replaces"` stores to every element of the array and reads none. */
+export type Use = "reads" | "changes" | "replaces";
+
+/** The fields of a backend's matrix product, for the leaves a, b, c, alpha and beta. */
+const PRODUCT_FIELDS = (["a", "b", "c", "alpha", "beta"] as const).map((name, leaf): Field => {
+  const byteOffset = PRODUCT_ARGUMENTS[name];
+  if (leaf < 3)
+    return { leaf, is: "offset", dtype: "int64", parts: [{ type: "int64", byteOffset }] };
+  const parts = [0, 8].map((part) => ({ type: "float64" as const, byteOffset: byteOffset + part }));
+  return { leaf, is: "scalar", dtype: "complex128", parts };
+});
+
+/** A launch's own arguments, and the two numbers that fold its groups into a grid. */
+export interface GridArguments<Args> {
+  readonly groups: number;
+  readonly gridWidth: number;
+  readonly args: Args;
+}
+
+/** Reached only by programs that keep making new kernel definitions. */
+const MOST_PROGRAMS = 8192;
+
+/** Traces and compiles each specialisation of a template once. */
+export class ProgramCache {
+  compiles = 0;
+  readonly #byKey = new Map<string, Program>();
+  readonly #bySource = new Map<string, unknown>();
+
+  constructor(private readonly backend: Backend) {}
+
+  get isFull(): boolean {
+    return this.#byKey.size + this.#bySource.size > MOST_PROGRAMS;
+  }
+
+  /** No plan may be used afterwards. */
+  clear(): void {
+    for (const handle of this.#bySource.values()) this.backend.release(handle);
+    this.#bySource.clear();
+    this.#byKey.clear();
+  }
+
+  get<Args, Spec>(
+    operation: string,
+    template: Template<Args, Spec>,
+    launch: { args: GridArguments<Args>; spec: Spec; groupSize: number },
+    signature: Signature,
+  ): Program {
+    const { spec, groupSize } = launch;
+    const key = describe([template.body, spec, groupSize]) + signature.key;
+    const known = this.#byKey.get(key);
+    if (known) return known;
+
+    const binder = new Binder(signature.indexDType);
+    const { target } = this.backend.description;
+    const kernel = buildKernel(operation, template.name, target, groupSize, () => {
+      const { groups, gridWidth, args } = binder.bind(launch.args) as Traced<
+        GridArguments<unknown>
+      >;
+      const group = gridWidth.mul(builtin("groupY")).add(builtin("groupX"));
+      when(group.lt(groups), () =>
+        template.body(new Builder(groupSize, group), args as Traced<Args>, spec),
+      );
+    });
+    this.#checkLimits(operation, kernel);
+
+    const [read, written] = [memoriesRead(kernel), memoriesWritten(kernel)];
+    const useOf = (buffer: Memory): Use =>
+      !written.has(buffer) ? "reads" : template.fills && !read.has(buffer) ? "replaces" : "changes";
+    const program: Program = {
+      handle: this.#compile(kernel),
+      argumentBytes: kernel.argumentBytes,
+      fields: binder.fields,
+      buffers: binder.bufferLeaves.map((leaf, i) => ({ leaf, use: useOf(kernel.buffers[i]) })),
+    };
+    this.#byKey.set(key, program);
+    return program;
+  }
+
+  /** The backend's own program for a product, if it has one. */
+  accelerated(product: MatrixProduct, isBetaZero: boolean): Program | undefined {
+    const key = describe(product);
+    const handle = this.#bySource.get(key) ?? this.backend.accelerate?.(product);
+    if (handle === undefined) return undefined;
+    this.#bySource.set(key, handle);
+    const uses: Use[] = ["reads", "reads", isBetaZero ? "replaces" : "changes"];
+    const buffers = uses.map((use, leaf) => ({ leaf, use }));
+    return { handle, argumentBytes: PRODUCT_ARGUMENTS.bytes, fields: PRODUCT_FIELDS, buffers };
+  }
+
+  /** Definitions that are made anew for each call still share a program, by its text. */
+  #compile(kernel: Kernel): unknown {
+    const source = this.backend.print(kernel);
+    if (!this.#bySource.has(source)) {
+      this.#bySource.set(source, this.backend.compile(source, kernel));
+      this.compiles++;
+    }
+    return this.#bySource.get(source);
+  }
+
+  #checkLimits(operation: string, kernel: Kernel): void {
+    const { limits } = this.backend.description;
+    const sharedBytes = kernel.shared.reduce(
+      (sum, { cell, length }) => sum + itemSize(cell) * length,
+      0,
+    );
+    const needs = [
+      ["maxBuffers", kernel.buffers.length, "distinct arrays"],
+      ["maxArgumentBytes", kernel.argumentBytes, "bytes of arguments"],
+      ["maxGroupSize", kernel.groupSize, "threads in a group"],
+      ["maxSharedBytes", sharedBytes, "bytes of shared memory"],
+    ] as const;
+    for (const [limit, amount, unit] of needs) {
+      if (amount <= limits[limit]) continue;
+      throw new UnsupportedError(
+        `${operation}: the kernel needs ${amount} ${unit}, but this device's ${limit} is ` +
+          `${limits[limit]}. Split the work between smaller kernels.`,
+      );
+    }
+  }
+}

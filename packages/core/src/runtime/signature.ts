@@ -1,0 +1,78 @@
+// What a launch's program is specialised on, and nothing that it is not.
+import { isPlainObject } from "../api/arguments.js";
+import { FaultLogArgument, Positions, ScalarArgument } from "../api/launch.js";
+import type { IndexDType } from "../ir/builder.js";
+import { extent } from "../layout/overlap.js";
+import { sizeOf } from "../layout/shape.js";
+import { ArrayHandle } from "./memory.js";
+
+/** An argument whose numbers reach the kernel at run time. */
+export type Leaf = ArrayHandle | ScalarArgument | Positions | FaultLogArgument | number;
+
+const isLeaf = (value: unknown): value is Leaf =>
+  typeof value === "number" ||
+  value instanceof ArrayHandle ||
+  value instanceof ScalarArgument ||
+  value instanceof Positions ||
+  value instanceof FaultLogArgument;
+
+/** A copy of `args` with each leaf replaced, in a fixed order. `name` is the nearest key. */
+export function mapLeaves(
+  args: unknown,
+  map: (leaf: Leaf, name: string) => unknown,
+  name = "x",
+): unknown {
+  if (isLeaf(args)) return map(args, name);
+  if (Array.isArray(args)) return args.map((item) => mapLeaves(item, map, name));
+  if (!isPlainObject(args)) return args;
+  return Object.fromEntries(
+    Object.entries(args).map(([key, item]) => [key, mapLeaves(item, map, key)]),
+  );
+}
+
+const identities = new WeakMap<object, number>();
+let identityCount = 0;
+
+/** Text that is equal for equal plain data, and for the same functions and class instances. */
+export function describe(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(describe).join()}]`;
+  if (isPlainObject(value)) return `{${Object.entries(value).map(describe).join()}}`;
+  if (typeof value === "string") return JSON.stringify(value);
+  if (Object(value) !== value)
+    return Object.is(value, -0) ? "-0" : `${String(value)}${(typeof value)[0]}`;
+  if (!identities.has(value as object)) identities.set(value as object, identityCount++);
+  return `#${identities.get(value as object)}`;
+}
+
+/** The largest magnitude that a leaf brings into a kernel's index arithmetic. */
+function reachOf(leaf: Leaf): number {
+  if (typeof leaf === "number") return Math.abs(leaf);
+  if (leaf instanceof ArrayHandle) return Math.max(leaf.allocation.length, leaf.form.size);
+  if (!(leaf instanceof Positions)) return 0;
+  return Math.max(sizeOf(leaf.layout.shape), ...extent(leaf.layout).map(Math.abs));
+}
+
+export interface Signature {
+  readonly leaves: readonly Leaf[];
+  readonly indexDType: IndexDType;
+  readonly key: string;
+}
+
+export function signatureOf(args: unknown, threads: number, narrowIndexLimit: number): Signature {
+  const leaves: Leaf[] = [];
+  const classes = mapLeaves(args, (leaf) => {
+    leaves.push(leaf);
+    if (leaf instanceof ArrayHandle) {
+      const alias = leaves.findIndex(
+        (l) => l instanceof ArrayHandle && l.allocation === leaf.allocation,
+      );
+      return [0, leaf.form.dtype, leaf.form.shape.length, alias];
+    }
+    if (leaf instanceof Positions) return [1, leaf.layout.shape.length];
+    if (leaf instanceof ScalarArgument) return [2, typeof leaf.value];
+    return typeof leaf === "number" ? 3 : 4;
+  });
+  const isWide = threads > narrowIndexLimit || leaves.some((l) => reachOf(l) > narrowIndexLimit);
+  const indexDType = isWide ? "int64" : "int32";
+  return { leaves, indexDType, key: indexDType + describe(classes) };
+}
