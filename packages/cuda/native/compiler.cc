@@ -1,0 +1,63 @@
+#include "compiler.h"
+
+namespace gpuarray {
+
+Napi::Function Compiler::define(Napi::Env env) {
+  return DefineClass(env, "Compiler",
+                     {InstanceMethod<&Compiler::architectures>("architectures"),
+                      InstanceMethod<&Compiler::compile>("compile")});
+}
+
+Compiler::Compiler(const Napi::CallbackInfo& info) : ObjectWrap(info) {
+  Library library(info[0]);
+  library.bind(getErrorString_, "nvrtcGetErrorString");
+  library.bind(getNumSupportedArchs_, "nvrtcGetNumSupportedArchs");
+  library.bind(getSupportedArchs_, "nvrtcGetSupportedArchs");
+  library.bind(createProgram_, "nvrtcCreateProgram");
+  library.bind(destroyProgram_, "nvrtcDestroyProgram");
+  library.bind(compileProgram_, "nvrtcCompileProgram");
+  library.bind(getProgramLogSize_, "nvrtcGetProgramLogSize");
+  library.bind(getProgramLog_, "nvrtcGetProgramLog");
+  library.bind(getCubinSize_, "nvrtcGetCUBINSize");
+  library.bind(getCubin_, "nvrtcGetCUBIN");
+}
+
+void Compiler::check(int result, const char* call) {
+  if (result != 0) fail(Env(), "driver", std::string(call) + " failed: " + getErrorString_(result));
+}
+
+Napi::Value Compiler::architectures(const Napi::CallbackInfo& info) {
+  int count = 0;
+  check(getNumSupportedArchs_(&count), "nvrtcGetNumSupportedArchs");
+  Napi::Int32Array supported = Napi::Int32Array::New(info.Env(), static_cast<size_t>(count));
+  check(getSupportedArchs_(supported.Data()), "nvrtcGetSupportedArchs");
+  return supported;
+}
+
+Napi::Value Compiler::compile(const Napi::CallbackInfo& info) {
+  const Napi::Array given = info[1].As<Napi::Array>();
+  std::vector<std::string> options;
+  for (uint32_t i = 0; i < given.Length(); i++) options.push_back(toString(given[i]));
+  std::vector<const char*> pointers;
+  for (const std::string& option : options) pointers.push_back(option.c_str());
+
+  Owned<void*> program;
+  check(createProgram_(program.receive([this](void* handle) { destroyProgram_(&handle); }),
+                       toString(info[0]).c_str(), "kernel.cu", 0, nullptr, nullptr),
+        "nvrtcCreateProgram");
+  size_t size = 0;
+  const int result =
+      compileProgram_(program.get(), static_cast<int>(pointers.size()), pointers.data());
+  if (result != 0) {
+    check(getProgramLogSize_(program.get(), &size), "nvrtcGetProgramLogSize");
+    std::vector<char> log(size + 1);
+    check(getProgramLog_(program.get(), log.data()), "nvrtcGetProgramLog");
+    fail(info.Env(), "compile", std::string(getErrorString_(result)) + "\n" + log.data());
+  }
+  check(getCubinSize_(program.get(), &size), "nvrtcGetCUBINSize");
+  Napi::Buffer<char> cubin = Napi::Buffer<char>::New(info.Env(), size);
+  check(getCubin_(program.get(), cubin.Data()), "nvrtcGetCUBIN");
+  return cubin;
+}
+
+}  // namespace gpuarray

@@ -1,0 +1,10 @@
+#include "driver.h"
+#include "queue.h"
+
+static Napi::Object init(Napi::Env env, Napi::Object exports) {
+  exports.Set("describeDevices", Napi::Function::New<gpuarray::describeDevices>(env));
+  exports.Set("Queue", gpuarray::Queue::define(env));
+  return exports;
+}
+
+NODE_API_MODULE(opencl, init)

@@ -1,0 +1,74 @@
+import { UnavailableError } from "@gpuarray/core";
+import { MATH_OPERATORS, type BackendDescription } from "@gpuarray/core/backend";
+import { LIBRARY, loadAddon } from "./addon.js";
+
+export interface OpenClDevice extends BackendDescription {
+  readonly buildOptions: string;
+}
+
+/** `cl_device_info`. */
+const INFO = {
+  type: 0x1000,
+  maxGroupSize: 0x1004,
+  maxAllocation: 0x1010,
+  maxParameterBytes: 0x1017,
+  singleConfig: 0x101b,
+  localBytes: 0x1023,
+  name: 0x102b,
+  profile: 0x102e,
+  extensions: 0x1030,
+};
+
+const CPU_TYPE = 1 << 1;
+const HAS_SUBNORMALS = 1 << 0;
+const CAN_ROUND_DIVISION = 1 << 7;
+
+const ADVICE =
+  "Install your GPU's OpenCL driver, or PoCL to run on the CPU (on Debian, apt install pocl-opencl-icd).";
+
+function describe(answers: readonly Buffer[]): OpenClDevice {
+  const answer = (key: keyof typeof INFO): Buffer => answers[Object.keys(INFO).indexOf(key)];
+  const text = (key: keyof typeof INFO): string =>
+    answer(key).toString().replaceAll("\0", "").trim();
+  const number = (key: keyof typeof INFO): number =>
+    answer(key).readUIntLE(0, Math.min(6, answer(key).length));
+  // A quarter of the space for parameters goes to the buffers' pointers.
+  const maxBuffers = Math.floor(number("maxParameterBytes") / 32);
+  return {
+    backend: "opencl",
+    name: text("name"),
+    kind: number("type") & CPU_TYPE ? "cpu" : "gpu",
+    flushesSubnormals: !(number("singleConfig") & HAS_SUBNORMALS),
+    buildOptions: `-cl-std=CL1.2 -w${number("singleConfig") & CAN_ROUND_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""}`,
+    target: {
+      float64: text("extensions").includes("cl_khr_fp64"),
+      int64: text("profile") === "FULL_PROFILE",
+      narrowCells: true,
+      subgroupSize: 1,
+      operators: [...MATH_OPERATORS, "mulHigh", "halfToFloat", "floatToHalf"],
+    },
+    limits: {
+      maxBufferBytes: number("maxAllocation"),
+      maxBuffers,
+      maxArgumentBytes: number("maxParameterBytes") - 8 * maxBuffers,
+      maxGroupSize: number("maxGroupSize"),
+      maxSharedBytes: number("localBytes"),
+      // Some drivers count the threads along an axis in 32 bits.
+      maxGrid: [2 ** 21, 65535],
+    },
+  };
+}
+
+export function findDevices(): OpenClDevice[] {
+  const addon = loadAddon();
+  let devices: OpenClDevice[];
+  try {
+    devices = addon.describeDevices(LIBRARY, Object.values(INFO)).map(describe);
+  } catch (cause) {
+    throw new UnavailableError(`OpenCL did not start (${(cause as Error).message}). ${ADVICE}`, {
+      cause,
+    });
+  }
+  if (devices.length === 0) throw new UnavailableError(`OpenCL has no devices. ${ADVICE}`);
+  return devices;
+}

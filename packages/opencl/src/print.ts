@@ -1,0 +1,60 @@
+import { printC, type CFlavour, type Kernel } from "@gpuarray/core/backend";
+
+const OPENCL: CFlavour = {
+  types: {
+    bool: "bool",
+    uint8: "uchar",
+    uint16: "ushort",
+    int32: "int",
+    uint32: "uint",
+    int64: "long",
+    uint64: "ulong",
+    float32: "float",
+    float64: "double",
+  },
+  builtins: {
+    thread: "(int)get_local_id(0)",
+    groupX: "(int)get_group_id(0)",
+    groupY: "(int)get_group_id(1)",
+  },
+  operators: {
+    leadingZeros: "clz($0)",
+    mulHigh: "mul_hi($0, $1)",
+    "bitcast:float32": "as_uint($0)",
+    "bitcast:uint32": "as_float($0)",
+    lowWord: "(uint)as_ulong($0)",
+    highWord: "(uint)(as_ulong($0) >> 32)",
+    fromWords: "as_double(upsample($1, $0))",
+  },
+  helpers: {
+    double: "#pragma OPENCL EXTENSION cl_khr_fp64 : enable",
+    // Products are fused only where the kernel asks, so that every backend rounds alike.
+    __kernel: "#pragma OPENCL FP_CONTRACT OFF",
+    // These need no cl_khr_fp16.
+    halfToFloat: `float halfToFloat(uint bits) {
+  const ushort cell = (ushort)bits;
+  return vload_half(0, (const __private half*)&cell);
+}`,
+    floatToHalf: `uint floatToHalf(float x) {
+  ushort cell;
+  vstore_half_rte(x, 0, (__private half*)&cell);
+  return cell;
+}`,
+  },
+  longSuffix: "l",
+  floatFromBits: "as_float",
+  spaces: { buffer: "__global ", shared: "__local ", sharedPointer: "__local " },
+  restrict: "restrict",
+  vector: {
+    type: (element, width) => `${element}${width}`,
+    lane: (index) => `.s${index.toString(16)}`,
+    literal: (type, lanes) => `(${type})(${lanes})`,
+  },
+  barrier: "barrier(CLK_LOCAL_MEM_FENCE);",
+  atomic: ({ operator, memory }, index, value) =>
+    `atomic_${operator}(&${memory.name}[${index}], ${value})`,
+  signature: ({ name, groupSize }) =>
+    `__kernel __attribute__((reqd_work_group_size(${groupSize}, 1, 1)))\nvoid ${name}`,
+};
+
+export const printOpenCl = (kernel: Kernel): string => printC(kernel, OPENCL);

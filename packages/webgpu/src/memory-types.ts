@@ -1,0 +1,98 @@
+// WGSL has no pointer casts: an array has one element type, and every access must make do with it.
+import {
+  accessesOf,
+  grouped,
+  type Dialect,
+  type Kernel,
+  type Memory,
+} from "@gpuarray/core/backend";
+
+export const TYPES: Readonly<Record<string, string>> = {
+  bool: "bool",
+  int32: "i32",
+  uint32: "u32",
+  float32: "f32",
+};
+
+const LANES = ["x", "y", "z", "w"];
+
+const ATOMICS = { add: "atomicAdd", and: "atomicAnd", or: "atomicOr", max: "atomicMax" };
+
+/** Picks each array's element type, and prints accesses in terms of it. */
+export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
+  readonly #widths = new Map<Memory, number>();
+  readonly #atomic = new Set<Memory>();
+
+  constructor(kernel: Kernel) {
+    const accesses = accessesOf(kernel);
+    for (const memory of [...kernel.buffers, ...kernel.shared]) {
+      const own = accesses.filter((access) => access.memory === memory);
+      const loads = own.flatMap((access) => (access.kind === "load" ? access.locals.length : []));
+      const stores = own.flatMap((access) => (access.kind === "store" ? access.values.length : []));
+      if (own.some(({ kind }) => kind === "atomic")) this.#atomic.add(memory);
+      // Storing to part of a vector may rewrite all of it, and race with the thread next door.
+      const width = stores.length > 0 ? Math.min(...stores) : Math.max(1, ...loads);
+      this.#widths.set(memory, this.#atomic.has(memory) ? 1 : width);
+    }
+  }
+
+  /** The type of a whole array. */
+  typeOf(memory: Memory): string {
+    const length =
+      memory.space === "shared" ? `, ${Math.ceil(memory.length / this.#width(memory))}` : "";
+    return `array<${this.#element(memory)}${length}>`;
+  }
+
+  readonly load: Dialect["load"] = ({ locals, memory }, index) => {
+    const width = this.#width(memory);
+    if (width === 1 || locals.length < width) {
+      return locals.map(
+        ({ name }, lane) => `let ${name} = ${this.#cell(memory, plus(index, lane))};`,
+      );
+    }
+    return locals.flatMap(({ name }, lane) => {
+      const run = `${locals[lane - (lane % width)].name}_run`;
+      const fetch =
+        lane % width === 0 ? [`let ${run} = ${this.#vector(memory, index, lane / width)};`] : [];
+      return [...fetch, `let ${name} = ${run}.${LANES[lane % width]};`];
+    });
+  };
+
+  readonly store: Dialect["store"] = ({ memory }, index, values) => {
+    const width = this.#width(memory);
+    return values.flatMap((value, lane) => {
+      if (this.#atomic.has(memory))
+        return `atomicStore(&${memory.name}[${plus(index, lane)}], ${value});`;
+      if (width === 1) return `${memory.name}[${plus(index, lane)}] = ${value};`;
+      if (lane % width !== 0) return [];
+      const run = values.slice(lane, lane + width).join(", ");
+      return `${this.#vector(memory, index, lane / width)} = ${this.#element(memory)}(${run});`;
+    });
+  };
+
+  readonly atomic: Dialect["atomic"] = ({ operator, memory }, index, value) =>
+    `${ATOMICS[operator]}(&${memory.name}[${index}], ${value})`;
+
+  #width(memory: Memory): number {
+    return this.#widths.get(memory) ?? 1;
+  }
+
+  #element(memory: Memory): string {
+    const [cell, width] = [TYPES[memory.cell], this.#width(memory)];
+    return this.#atomic.has(memory) ? `atomic<${cell}>` : width > 1 ? `vec${width}<${cell}>` : cell;
+  }
+
+  #vector(memory: Memory, index: string, further: number): string {
+    return `${memory.name}[${plus(`${grouped(index)} >> ${Math.log2(this.#width(memory))}`, further)}]`;
+  }
+
+  #cell(memory: Memory, index: string): string {
+    const width = this.#width(memory);
+    if (this.#atomic.has(memory)) return `atomicLoad(&${memory.name}[${index}])`;
+    if (width === 1) return `${memory.name}[${index}]`;
+    return `${this.#vector(memory, index, 0)}[${grouped(index)} & ${width - 1}]`;
+  }
+}
+
+const plus = (index: string, step: number): string =>
+  step === 0 ? index : `${grouped(index)} + ${step}`;

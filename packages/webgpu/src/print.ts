@@ -1,0 +1,110 @@
+import {
+  floatBits,
+  floatLiteral,
+  indent,
+  memoriesWritten,
+  Printer,
+  type Constant,
+  type Kernel,
+  type Patterns,
+} from "@gpuarray/core/backend";
+import { MemoryTypes, TYPES } from "./memory-types.js";
+
+const OPERATORS: Patterns = {
+  select: "select($2, $1, $0)",
+  cast: ({ type }) => `${TYPES[type]}($0)`,
+  bitcast: ({ type }) => `bitcast<${TYPES[type]}>($0)`,
+  "shl:int32": "$0 << u32($1)",
+  "shr:int32": "$0 >> u32($1)",
+  "and:bool": "$0 & $1",
+  "or:bool": "$0 | $1",
+  leadingZeros: "countLeadingZeros($0)",
+  mulAdd: "fma($0, $1, $2)",
+  rint: "round($0)",
+  sqrt: "square_root($0)",
+  isNan: "is_nan($0)",
+  "neg:float32": "negate($0)",
+  "div:float32": "divide($0, $1)",
+  "eq:float32": "($0 == $1) & ordered($0, $1)",
+  "ne:float32": "($0 != $1) | !ordered($0, $1)",
+  "lt:float32": "($0 < $1) & ordered($0, $1)",
+  "le:float32": "($0 <= $1) & ordered($0, $1)",
+};
+
+// WGSL may assume that NaN, infinity and -0 never occur, so whatever depends on them uses bits.
+const HELPERS = {
+  from_bits: "fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }",
+  magnitude_bits: "fn magnitude_bits(x: f32) -> u32 { return bitcast<u32>(x) & 0x7fffffffu; }",
+  is_nan: "fn is_nan(x: f32) -> bool { return magnitude_bits(x) > 0x7f800000u; }",
+  is_normal: "fn is_normal(x: f32) -> bool { return magnitude_bits(x) - 0x800000u < 0x7f000000u; }",
+  ordered: "fn ordered(a: f32, b: f32) -> bool { return !(is_nan(a) | is_nan(b)); }",
+  negate: "fn negate(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ 0x80000000u); }",
+  // The built-in ones may be 2.5 ULP out. A Newton step makes 6 / 3 and √9 exact.
+  divide: `fn divide(a: f32, b: f32) -> f32 {
+  // The reciprocal of a huge divisor would be flushed to zero.
+  let scale = select(1.0, 0.25, magnitude_bits(b) > 0x7e000000u);
+  let x = a * scale;
+  let y = b * scale;
+  let q = x / y;
+  let refined = q + fma(-q, y, x) / y;
+  return select(q, refined, is_normal(q) & is_normal(refined));
+}`,
+  square_root: `fn square_root(x: f32) -> f32 {
+  let root = sqrt(x);
+  let refined = root + fma(-root, root, x) / (root + root);
+  let is_negative = bitcast<u32>(x) >= 0x80800000u;
+  let special = select(select(root, x, magnitude_bits(x) >= 0x7f800000u), from_bits(0x7fc00000u), is_negative);
+  return select(special, refined, is_normal(x) & is_normal(refined) & !is_negative);
+}`,
+};
+
+const BUILTINS = { thread: "thread_id", groupX: "i32(group_id.x)", groupY: "i32(group_id.y)" };
+
+function printConstant({ type, value }: Constant): string {
+  if (type === "bool") return String(value);
+  if (type === "uint32") return `${value}u`;
+  if (type === "int32") return value === -(2 ** 31) ? `i32(${value})` : `${value}i`;
+  const hasLiteral = Number.isFinite(value) && !Object.is(value, -0);
+  // Nine digits of the largest float32 round up, and WGSL would reject them.
+  if (!hasLiteral || Math.abs(Number(value)) > 3.4e38)
+    return `from_bits(${floatBits(Number(value))})`;
+  return `${floatLiteral(Number(value), true)}f`;
+}
+
+/** Binding 0 holds the arguments, and the buffers follow in order. */
+export function printWgsl(kernel: Kernel): string {
+  const memory = new MemoryTypes(kernel);
+  const written = memoriesWritten(kernel);
+  const printer = new Printer({
+    operators: OPERATORS,
+    helpers: HELPERS,
+    barrier: "workgroupBarrier();",
+    constant: printConstant,
+    parameter: ({ name }) => `args.${name}`,
+    builtin: ({ name }) => BUILTINS[name],
+    declare: ({ name, isMutable }, value) => `${isMutable ? "var" : "let"} ${name} = ${value}`,
+    load: memory.load,
+    store: memory.store,
+    atomic: memory.atomic,
+  });
+  return printer.file([
+    "struct Arguments {",
+    ...indent(kernel.parameters.map(({ name, type }) => `${name}: ${TYPES[type]},`)),
+    "}",
+    "",
+    "@group(0) @binding(0) var<uniform> args: Arguments;",
+    ...kernel.buffers.map((buffer, i) => {
+      const access = written.has(buffer) ? "read_write" : "read";
+      return `@group(0) @binding(${i + 1}) var<storage, ${access}> ${buffer.name}: ${memory.typeOf(buffer)};`;
+    }),
+    ...kernel.shared.map((shared) => `var<workgroup> ${shared.name}: ${memory.typeOf(shared)};`),
+    "",
+    `@compute @workgroup_size(${kernel.groupSize})`,
+    `fn ${kernel.name}(`,
+    "  @builtin(workgroup_id) group_id: vec3u,",
+    "  @builtin(local_invocation_index) thread_index: u32,",
+    ") {",
+    ...indent(["let thread_id = i32(thread_index);", ...printer.block(kernel.body)]),
+    "}",
+  ]);
+}
