@@ -41,10 +41,13 @@ export { reduction, type Reduction } from "./kernels/reduction.js";
 
 export * as blas from "./blas/routines.js";
 
-export * from "./ops/arithmetic.js";
-export * from "./ops/comparison.js";
-export { cdist, type Metric } from "./ops/distances.js";
-export * from "./ops/exponential.js";
-export { argmax, argmin, max, min } from "./ops/extrema.js";
-export { matmul } from "./ops/matmul.js";
-export { mean, sum } from "./ops/sums.js";
+export * from "./ops/distances/index.js";
+export * from "./ops/elementwise/index.js";
+export * from "./ops/indexing/index.js";
+export * from "./ops/maths/index.js";
+export * from "./ops/ordering/index.js";
+export * from "./ops/printing/index.js";
+export * from "./ops/random/index.js";
+export * from "./ops/reductions/index.js";
+export * from "./ops/shapes/index.js";
+export * from "./ops/signal/index.js";

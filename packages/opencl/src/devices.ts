@@ -23,6 +23,13 @@ const CPU_TYPE = 1 << 1;
 const HAS_SUBNORMALS = 1 << 0;
 const CAN_ROUND_DIVISION = 1 << 7;
 
+/** The specification lets these be over 4 ULP out, so float32 takes core's own. */
+const LOOSE: readonly string[] = ["pow"];
+
+const MATHS = MATH_OPERATORS.map((name) =>
+  LOOSE.includes(name) ? (`${name}:float64` as const) : name,
+);
+
 const ADVICE =
   "Install your GPU's OpenCL driver, or PoCL to run on the CPU (on Debian, apt install pocl-opencl-icd).";
 
@@ -45,7 +52,7 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
       int64: text("profile") === "FULL_PROFILE",
       narrowCells: true,
       subgroupSize: 1,
-      operators: [...MATH_OPERATORS, "mulHigh", "halfToFloat", "floatToHalf"],
+      operators: [...MATHS, "mulHigh", "halfToFloat", "floatToHalf"],
     },
     limits: {
       maxBufferBytes: number("maxAllocation"),

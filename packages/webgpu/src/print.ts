@@ -47,7 +47,11 @@ const HELPERS = {
   let y = b * scale;
   let q = x / y;
   let refined = q + fma(-q, y, x) / y;
-  return select(q, refined, is_normal(q) & is_normal(refined));
+  // Division by zero is undefined, and a compiler that sees one takes that at its word.
+  let sign = (bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000u;
+  let by_zero = select(0x7f800000u | sign, 0x7fc00000u, (magnitude_bits(a) == 0u) | is_nan(a));
+  let result = select(q, refined, is_normal(q) & is_normal(refined));
+  return select(result, from_bits(by_zero), magnitude_bits(b) == 0u);
 }`,
   square_root: `fn square_root(x: f32) -> f32 {
   let root = sqrt(x);

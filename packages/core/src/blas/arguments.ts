@@ -89,6 +89,8 @@ export function checkFactor(routine: string, name: string, factor: Factor, dtype
   }
 }
 
+export const ANY_MATRIX = [undefined, undefined];
+
 /** Checks an operand's last axes, where undefined allows any length, and gives its batch axes. */
 export function batchOf(
   routine: string,

@@ -1,5 +1,8 @@
 // Everything under `blas`.
 export type { BlasDType, Coefficient, Transposition } from "./arguments.js";
-export { gbmv } from "./band.js";
-export { gemm, gemv } from "./general.js";
-export { axpy, dot } from "./level1.js";
+export * from "./level1/index.js";
+export * from "./level2/index.js";
+export * from "./level3/index.js";
+export * from "./triangular/index.js";
+export * from "./extras/index.js";
+export * from "./batches/index.js";

@@ -1,26 +1,34 @@
 import type { Case } from "./case.js";
-import { arithmeticCases } from "./cases/arithmetic.js";
-import { blasCases } from "./cases/blas.js";
-import { castCases } from "./cases/casts.js";
-import { creationCases } from "./cases/creation.js";
-import { elementwiseCases } from "./cases/elementwise.js";
-import { errorCases } from "./cases/errors.js";
-import { mathsCases } from "./cases/maths.js";
-import { memoryCases } from "./cases/memory.js";
-import { pairwiseCases } from "./cases/pairwise.js";
-import { reductionCases } from "./cases/reductions.js";
-import { viewCases } from "./cases/views.js";
+import { cases as arrays } from "./cases/arrays/index.js";
+import { cases as blasExtras } from "./cases/blas-extras/index.js";
+import { cases as blasMatrices } from "./cases/blas-matrices/index.js";
+import { cases as blasVectors } from "./cases/blas-vectors/index.js";
+import { cases as distances } from "./cases/distances/index.js";
+import { cases as elementwise } from "./cases/elementwise/index.js";
+import { cases as engines } from "./cases/engines/index.js";
+import { cases as indexing } from "./cases/indexing/index.js";
+import { cases as maths } from "./cases/maths/index.js";
+import { cases as ordering } from "./cases/ordering/index.js";
+import { cases as printing } from "./cases/printing/index.js";
+import { cases as random } from "./cases/random/index.js";
+import { cases as reductions } from "./cases/reductions/index.js";
+import { cases as shapes } from "./cases/shapes/index.js";
+import { cases as signal } from "./cases/signal/index.js";
 
 export const CASES: readonly Case[] = [
-  ...creationCases,
-  ...viewCases,
-  ...memoryCases,
-  ...errorCases,
-  ...elementwiseCases,
-  ...arithmeticCases,
-  ...castCases,
-  ...mathsCases,
-  ...reductionCases,
-  ...pairwiseCases,
-  ...blasCases,
-];
+  arrays,
+  engines,
+  elementwise,
+  maths,
+  reductions,
+  distances,
+  indexing,
+  ordering,
+  shapes,
+  signal,
+  random,
+  printing,
+  blasVectors,
+  blasMatrices,
+  blasExtras,
+].flat();

@@ -30,13 +30,28 @@ import {
   transposed,
   type Order,
 } from "../layout/strides.js";
-import { abs, add, divide, multiply, negative, power, subtract } from "../ops/arithmetic.js";
-import { equal, greater, greaterEqual, less, lessEqual, notEqual } from "../ops/comparison.js";
-import { assign, astype, copy, reshapedCopy } from "../ops/copying.js";
-import { max, min } from "../ops/extrema.js";
-import { toLists } from "../ops/host-data.js";
-import { matmul } from "../ops/matmul.js";
-import { mean, sum } from "../ops/sums.js";
+import {
+  abs,
+  add,
+  divide,
+  multiply,
+  negative,
+  power,
+  subtract,
+} from "../ops/elementwise/arithmetic.js";
+import {
+  equal,
+  greater,
+  greaterEqual,
+  less,
+  lessEqual,
+  notEqual,
+} from "../ops/elementwise/comparison.js";
+import { assign, astype, copy, reshapedCopy } from "../ops/arrays/copying.js";
+import { max, min } from "../ops/reductions/extrema.js";
+import { toLists } from "../ops/arrays/host-data.js";
+import { matmul } from "../ops/shapes/matmul.js";
+import { mean, sum } from "../ops/reductions/sums.js";
 import type { Form } from "../runtime/form.js";
 import { ArrayHandle, type Allocation, type Memory } from "../runtime/memory.js";
 

@@ -14,8 +14,8 @@ import type { Backend } from "../backend/contract.js";
 import { DTYPES } from "../dtype/dtypes.js";
 import type { GpuArrayError } from "../errors.js";
 import { hasDType } from "../ir/machine.js";
-import { array, empty, eye, full } from "../ops/creation.js";
-import { arange, linspace } from "../ops/ranges.js";
+import { array, empty, eye, full } from "../ops/arrays/creation.js";
+import { arange, linspace } from "../ops/arrays/ranges.js";
 import { typed } from "./array.js";
 import { DeviceContext } from "./context.js";
 

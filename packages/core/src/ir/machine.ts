@@ -75,8 +75,10 @@ export function raw<D extends DType>(operator: Operator, dtype: D, ...operands: 
   );
 }
 
-export const isNative = (operator: OptionalOperator): boolean =>
-  trace().emitter.target.operators.includes(operator);
+export const isNative = (operator: OptionalOperator, dtype?: DType): boolean =>
+  trace().emitter.target.operators.some(
+    (own) => own === operator || own === `${operator}:${dtype}`,
+  );
 
 /** The same machine values under another dtype that is held the same way. */
 export const relabel = <D extends DType>(x: Value, dtype: D): Value<D> =>

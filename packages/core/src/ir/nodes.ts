@@ -46,7 +46,8 @@ export interface Target {
   readonly narrowCells: boolean;
   /** How many consecutive threads `shuffle` connects; 1 if there is no such operation. */
   readonly subgroupSize: number;
-  readonly operators: readonly OptionalOperator[];
+  /** An entry such as `"pow:float64"` claims the operator for that type alone. */
+  readonly operators: readonly (OptionalOperator | `${MathOperator}:float64`)[];
 }
 
 export interface Constant {

@@ -1,11 +1,5 @@
 import { checkChoice, checkOptions, results, run } from "../api/arguments.js";
-import {
-  isGpuArray,
-  type GpuArray,
-  type MaybeArray,
-  type Operand,
-  type OutOption,
-} from "../api/array.js";
+import { isGpuArray, type GpuArray, type Operand } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import type { CommonOf, Result, Results } from "../api/inference.js";
 import type { Input } from "../api/launch.js";
@@ -62,9 +56,18 @@ export type ArraysFor<R, D extends DType, Out, P = "none"> = R extends readonly 
   ? Results<{ [K in keyof R]: GpuArray<DTypeOfReturned<R[K], D, P>> }>
   : Result<DTypeOfReturned<R, D, P>, Out>;
 
-export type OutFor<R, Out extends MaybeArray> = R extends readonly unknown[]
-  ? { readonly out?: readonly GpuArray[] }
-  : OutOption<Out>;
+/** The arguments of a call: one operand for each parameter, then perhaps options. */
+export type CallOf<Params extends readonly Value[], R, Options = unknown> =
+  | Each<Params, Operand>
+  | [
+      ...Each<Params, Operand>,
+      Options & { readonly out?: R extends readonly unknown[] ? readonly GpuArray[] : GpuArray },
+    ];
+
+/** The `out` option among a call's arguments. */
+export type OutOf<Args> = Args extends readonly [...unknown[], { readonly out: infer Out }]
+  ? Out
+  : undefined;
 
 /** A function of arrays and scalars that broadcasts, and also one of values inside other kernels. */
 export interface Elementwise<
@@ -72,10 +75,8 @@ export interface Elementwise<
   R extends Returned,
   P extends Promotion = "none",
 > {
-  <Operands extends Each<Params, Operand>, Out extends MaybeArray = undefined>(
-    ...args: [...Operands, options?: OutFor<R, Out>]
-  ): ArraysFor<R, CommonOf<Operands>, Out, P>;
   (...values: Each<Params, ValueLike>): R;
+  <Args extends CallOf<Params, R>>(...args: Args): ArraysFor<R, CommonOf<Args>, OutOf<Args>, P>;
 }
 
 class Definition {

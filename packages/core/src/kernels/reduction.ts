@@ -1,11 +1,5 @@
 import { checkFlag, checkOptions, results, run, viewOf } from "../api/arguments.js";
-import {
-  isGpuArray,
-  type GpuArray,
-  type MaybeArray,
-  type Operand,
-  type ReduceOptions,
-} from "../api/array.js";
+import { isGpuArray, type GpuArray, type ReduceOptions } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import type { CommonOf } from "../api/inference.js";
 import type { Input } from "../api/launch.js";
@@ -18,7 +12,7 @@ import type { Value } from "../ir/value.js";
 import { broadcastShapes, checkAxes, range, sizeOf, type Shape } from "../layout/shape.js";
 import { pickAxes } from "../layout/strides.js";
 import { checkFunction, outList, returnedValues, splitCall } from "./call.js";
-import type { ArraysFor, Each, OutFor, Returned } from "./elementwise.js";
+import type { ArraysFor, CallOf, OutOf, Returned } from "./elementwise.js";
 import { dtypesOf, type Fold } from "./fold.js";
 import { layoutOf, resultArrays } from "./operands.js";
 import { reduceInto } from "./reduce.js";
@@ -47,11 +41,10 @@ export interface ReductionDefinition<
 
 /** Reduces broadcast operands over some axes. With two operands, it is also a metric for `cdist`. */
 export type Reduction<Params extends readonly Value[] = Value[], R extends Returned = Returned> = <
-  Operands extends Each<Params, Operand>,
-  Out extends MaybeArray = undefined,
+  Args extends CallOf<Params, R, Omit<ReduceOptions, "out">>,
 >(
-  ...args: [...Operands, options?: Omit<ReduceOptions, "out"> & OutFor<R, Out>]
-) => ArraysFor<R, CommonOf<Operands>, Out>;
+  ...args: Args
+) => ArraysFor<R, CommonOf<Args>, OutOf<Args>>;
 
 /** The checked options of a reduction. */
 export interface Reduce {

@@ -38,7 +38,7 @@ export const nativeOr =
   (operator: MathOperator, float32: Formula): Formula =>
   (...operands) => {
     const [{ dtype }] = operands;
-    if (isNative(operator)) return raw(operator, dtype, ...operands);
+    if (isNative(operator, dtype)) return raw(operator, dtype, ...operands);
     if (dtype === "float32") return float32(...operands);
     throw new UnsupportedError(
       `${trace().emitter.operation}: this backend has no ${operator} for ${dtype}. Use float32.`,

@@ -1,0 +1,59 @@
+const CORE = "^packages/core/src/";
+
+/** Core's layers from the bottom up. A file imports from its own folder and from lower layers. */
+const LAYERS = [
+  ["errors"],
+  ["dtype"],
+  ["layout"],
+  ["ir"],
+  ["backend/"],
+  ["api"],
+  ["runtime"],
+  ["kernels"],
+  ["ops", "blas"],
+  ["device"],
+];
+
+const anyOf = (names) => `${CORE}(${names.join("|")})`;
+
+const layerRules = LAYERS.flatMap((layer, level) =>
+  layer.map((folder) => ({
+    name: `${folder}-imports-downward`,
+    from: { path: CORE + folder },
+    to: { path: CORE, pathNot: anyOf([folder, ...LAYERS.slice(0, level).flat()]) },
+  })),
+);
+
+const rules = [
+  ...layerRules,
+  {
+    name: "conformance-uses-the-public-entry",
+    from: { path: `${CORE}conformance/` },
+    to: { path: CORE, pathNot: anyOf(["conformance/", "index\\.ts"]) },
+  },
+  {
+    // Interfaces such as Device and GpuArray do refer to each other, which costs nothing at run time.
+    name: "no-cycles",
+    from: {},
+    to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+  },
+  {
+    name: "packages-meet-through-their-entries",
+    from: { path: "^((?:packages|apps)/[^/]+)/" },
+    to: { path: "^(packages|apps)/[^/]+/src/", pathNot: "^$1/" },
+  },
+  {
+    name: "no-node-in-browser-code",
+    from: { path: "^packages/(core|cpu|npy|webgpu)/src/" },
+    to: { dependencyTypes: ["core"] },
+  },
+];
+
+module.exports = {
+  forbidden: rules.map((rule) => ({ ...rule, severity: "error" })),
+  options: {
+    tsPreCompilationDeps: true,
+    doNotFollow: "node_modules",
+    exclude: "/(dist|types|native|prebuilds)/|\\.test(-d)?\\.ts$",
+  },
+};

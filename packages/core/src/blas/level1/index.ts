@@ -1,0 +1,1 @@
+export { axpy, dot } from "./sums.js";

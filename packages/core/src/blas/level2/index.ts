@@ -1,0 +1,2 @@
+export { gbmv } from "./band.js";
+export { gemv } from "./gemv.js";

@@ -1,0 +1,123 @@
+// `arange` and `linspace`. float32 is computed in pairs of floats, so each element is rounded once.
+import { checkFlag, checkInteger, checkOptions, run } from "../../api/arguments.js";
+import type { DTypeOption, GpuArray } from "../../api/array.js";
+import type { Context, Planner } from "../../api/context.js";
+import { Positions, ScalarArgument } from "../../api/launch.js";
+import { checkDType, isInexact, type DType } from "../../dtype/dtypes.js";
+import { realOf } from "../../dtype/promotion.js";
+import { checkFits } from "../../dtype/scalars.js";
+import { ArgumentError, DTypeError, show } from "../../errors.js";
+import { Extended } from "../../ir/maths/extended.js";
+import type { Value } from "../../ir/value.js";
+import { mapInto, type Compute } from "../../kernels/map.js";
+import { contiguous } from "../../layout/strides.js";
+import { empty, filled } from "./creation.js";
+
+function planRange(
+  planner: Planner,
+  out: GpuArray,
+  compute: Compute,
+  scalars: readonly ScalarArgument[],
+): void {
+  mapInto(planner, compute, [new Positions(contiguous(out.shape)), ...scalars], [out]);
+}
+
+function fillRange(
+  operation: string,
+  context: Context,
+  count: number,
+  dtype: DType,
+  compute: Compute,
+  numbers: readonly number[],
+): GpuArray {
+  const scalars = numbers.map((number) => new ScalarArgument(number));
+  return filled(empty(operation, context, count, { dtype }), (out) =>
+    run(operation, planRange, out, compute, scalars),
+  );
+}
+
+function checkFinite(operation: string, values: readonly unknown[]): asserts values is number[] {
+  if (values.every(Number.isFinite)) return;
+  throw new ArgumentError(`${operation}: expected finite numbers, not ${show(values)}.`);
+}
+
+const inPairs = (numbers: readonly number[]): number[] =>
+  numbers.flatMap((x) => [Math.fround(x), x - Math.fround(x)]);
+
+const pair = (high: Value, low: Value): Extended =>
+  new Extended(high.astype("float32"), low.astype("float32"));
+
+const exactly = (index: Value): Extended =>
+  Extended.sum(index.and(-4096).astype("float32"), index.and(4095).astype("float32"));
+
+const integerSteps: Compute = ([i, start, step]) => [i.astype("int64").mul(step).add(start)];
+
+const doubleSteps: Compute = ([i, start, step]) => [i.astype("float64").mul(step).add(start)];
+
+const singleSteps: Compute = ([i, a, b, c, d]) => [exactly(i).mul(pair(c, d)).add(pair(a, b)).high];
+
+export function arange(context: Context, args: readonly unknown[]): GpuArray {
+  const hasOptions = args.length > 1 && typeof args.at(-1) !== "number";
+  const options = hasOptions ? (args.at(-1) as DTypeOption | undefined) : undefined;
+  const { dtype = "float32" } = checkOptions("arange", options, ["dtype"]);
+  checkDType("arange", dtype);
+  const bounds = hasOptions ? args.slice(0, -1) : args;
+  checkFinite("arange", bounds);
+  const [start, stop, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
+  if (step === 0 || bounds.length === 0 || bounds.length > 3) {
+    throw new ArgumentError(
+      `arange: expected [start,] stop[, step] with a step other than 0, not ${show(bounds)}.`,
+    );
+  }
+
+  const count = Math.max(0, Math.ceil((stop - start) / step));
+  const fill = (compute: Compute, numbers: number[]): GpuArray =>
+    fillRange("arange", context, count, dtype, compute, numbers);
+  if (realOf(dtype) === "float64") return fill(doubleSteps, [start, step]);
+  if (isInexact(dtype)) return fill(singleSteps, inPairs([start, step]));
+  for (const i of count > 0 ? [0, count - 1] : []) checkFits("arange", start + i * step, dtype);
+  return fill(integerSteps, [start, step]);
+}
+
+const doubleBlend: Compute = ([i, intervals, start, stop, step]) => [
+  i.eq(intervals).select(stop, i.astype("float64").mul(step).add(start)),
+];
+
+/** Weighing both ends keeps them exact, and the middle of a symmetric range zero. */
+const singleBlend: Compute = ([i, intervals, a, b, c, d]) => {
+  const n = intervals.astype(i.dtype);
+  const [back, forth] = [n.sub(i), i].map((steps) => exactly(steps).div(exactly(n)));
+  return [back.mul(pair(a, b)).add(forth.mul(pair(c, d))).high];
+};
+
+export function linspace(
+  context: Context,
+  start: number,
+  stop: number,
+  count: number,
+  options?: DTypeOption & { endpoint?: boolean },
+): GpuArray {
+  const { dtype = "float32", endpoint = true } = checkOptions("linspace", options, [
+    "dtype",
+    "endpoint",
+  ]);
+  checkDType("linspace", dtype);
+  if (!isInexact(dtype))
+    throw new DTypeError(
+      `linspace: ${dtype} cannot hold fractions. Use arange, or astype afterwards.`,
+    );
+  checkFinite("linspace", [start, stop]);
+  checkInteger("linspace", "count", count, 0);
+  const intervals = Math.max(1, checkFlag("linspace", "endpoint", endpoint) ? count - 1 : count);
+  return realOf(dtype) === "float64"
+    ? fillRange("linspace", context, count, dtype, doubleBlend, [
+        intervals,
+        start,
+        stop,
+        (stop - start) / intervals,
+      ])
+    : fillRange("linspace", context, count, dtype, singleBlend, [
+        intervals,
+        ...inPairs([start, stop]),
+      ]);
+}

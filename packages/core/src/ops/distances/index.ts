@@ -1,0 +1,1 @@
+export { cdist, type Metric } from "./cdist.js";

@@ -1,0 +1,1 @@
+export * from "./exponential.js";

@@ -1,0 +1,140 @@
+import { checkArray, checkChoice, checkOptions, run } from "../../api/arguments.js";
+import type { DTypeOption, GpuArray, MaybeArray, ReduceOptions } from "../../api/array.js";
+import type { Planner } from "../../api/context.js";
+import type { Result } from "../../api/inference.js";
+import { Positions } from "../../api/launch.js";
+import { integerRange, isComplex, isInteger, type DType } from "../../dtype/dtypes.js";
+import type { Scalar } from "../../dtype/scalars.js";
+import type { IndexDType } from "../../ir/builder.js";
+import { isNan } from "../../ir/maths/bits.js";
+import type { Value } from "../../ir/value.js";
+import type { Fold } from "../../kernels/fold.js";
+import {
+  checkCountable,
+  checkNotEmpty,
+  checkReduce,
+  planReduction,
+  REDUCE_OPTIONS,
+  reducedAxes,
+  type Reduce,
+} from "../../kernels/reduction.js";
+import { variants } from "../../kernels/variants.js";
+import { contiguous } from "../../layout/strides.js";
+
+export type Extreme = "min" | "max";
+
+/** The value that every other one beats. */
+export function worst(extreme: Extreme, dtype: DType): Scalar {
+  if (dtype === "bool") return extreme === "min";
+  if (isInteger(dtype)) return integerRange(dtype)[extreme === "min" ? 1 : 0];
+  const infinity = extreme === "min" ? Infinity : -Infinity;
+  return isComplex(dtype) ? { re: infinity, im: infinity } : infinity;
+}
+
+const valueFold = variants((extreme: Extreme): Fold => ({
+  map: (values) => values,
+  identity: ([dtype]) => [worst(extreme, dtype)],
+  combine: ([a], [b]) => [a[extreme](b)],
+  finish: (values) => values,
+}));
+
+/** Whether element `a` at index `i` wins against `b` at `j`: NaN wins, and the first among equals. */
+function wins(extreme: Extreme, [a, i]: Value[], [b, j]: Value[]): Value {
+  const isFirst = i.lt(j);
+  const byValue = (extreme === "min" ? a.lt(b) : a.gt(b)).or(a.eq(b).and(isFirst));
+  return byValue.or(isNan(a).and(isNan(b).not().or(isFirst)));
+}
+
+/** Folds elements and their `flatIndices` into the extreme one and its index. */
+export const indexedFold = variants((extreme: Extreme) =>
+  variants((dtype: IndexDType): Fold => ({
+    map: ([x, index]) => [x, index.astype(dtype)],
+    identity: ([own]) => [worst(extreme, own), worst("min", dtype)],
+    combine(a, b) {
+      const keepsA = wins(extreme, a, b);
+      return a.map((part, i) => keepsA.select(part, b[i]));
+    },
+    finish: (pair) => pair,
+  })),
+);
+
+const indexOnly: Fold["finish"] = ([, index]) => [index];
+
+/** Each element's index among the reduced axes, flattened in the order in which they were given. */
+export function flatIndices(planner: Planner, x: GpuArray, axis: unknown): Positions {
+  const [shape, axes] = reducedAxes(planner, [x], axis);
+  const { strides } = contiguous(axes.map((reduced) => shape[reduced]));
+  return new Positions({
+    shape,
+    strides: shape.map((_, i) => strides[axes.indexOf(i)] ?? 0),
+    offset: 0,
+  });
+}
+
+export const checkIndexDType = (operation: string, dtype: unknown = "int32"): IndexDType =>
+  checkChoice(operation, "dtype", dtype, ["int32", "int64"]);
+
+function planValue(planner: Planner, extreme: Extreme, x: GpuArray, options: Reduce): GpuArray {
+  checkNotEmpty(planner, [x], options.axis);
+  return planReduction(planner, valueFold(extreme), [x], options)[0];
+}
+
+function planIndex(
+  planner: Planner,
+  extreme: Extreme,
+  x: GpuArray,
+  dtype: IndexDType,
+  options: Reduce,
+): GpuArray {
+  checkNotEmpty(planner, [x], options.axis);
+  if (dtype === "int32") checkCountable(planner, [x], options.axis);
+  const fold = { ...indexedFold(extreme)(dtype), finish: indexOnly };
+  return planReduction(planner, fold, [x, flatIndices(planner, x, options.axis)], options)[0];
+}
+
+/** A reduction whose result has its input's dtype. */
+export type ValueReduction = <D extends DType, Out extends MaybeArray = undefined>(
+  x: GpuArray<D>,
+  options?: ReduceOptions<Out>,
+) => Result<D, Out>;
+
+/** A reduction whose result is an index or a count. */
+export type IndexReduction = <T extends IndexDType = "int32", Out extends MaybeArray = undefined>(
+  x: GpuArray,
+  options?: ReduceOptions<Out> & DTypeOption<T>,
+) => Result<NoInfer<T>, Out>;
+
+function extremeValue(extreme: Extreme): ValueReduction {
+  return ((x: GpuArray, options?: ReduceOptions) => {
+    const checked = checkReduce(extreme, checkOptions(extreme, options, REDUCE_OPTIONS));
+    return run(extreme, planValue, extreme, checkArray(extreme, "x", x), checked);
+  }) as ValueReduction;
+}
+
+function extremeIndex(extreme: Extreme): IndexReduction {
+  const name = `arg${extreme}`;
+  return ((x: GpuArray, options?: ReduceOptions & DTypeOption) => {
+    const checked = checkOptions(name, options, [...REDUCE_OPTIONS, "dtype"]);
+    const dtype = checkIndexDType(name, checked.dtype);
+    return run(
+      name,
+      planIndex,
+      extreme,
+      checkArray(name, "x", x),
+      dtype,
+      checkReduce(name, checked),
+    );
+  }) as IndexReduction;
+}
+
+/** The least element over some axes, or NaN if there is one. */
+export const min = extremeValue("min");
+
+/** The greatest element over some axes, or NaN if there is one. */
+export const max = extremeValue("max");
+
+/** The index of the first least element, or first NaN. Several axes are flattened as given. */
+export const argmin = extremeIndex("min");
+
+/** The index of the first greatest element, or first NaN. Several axes are flattened as given. */
+export const argmax = extremeIndex("max");

@@ -1,0 +1,2 @@
+export { argmax, argmin, max, min } from "./extrema.js";
+export { mean, sum } from "./sums.js";

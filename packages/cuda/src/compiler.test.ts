@@ -1,0 +1,59 @@
+// NVRTC needs no GPU, so all the CUDA C that the quick tier generates can be compiled anywhere.
+import { CompileError, UnavailableError } from "@gpuarray/core";
+import { createDevice } from "@gpuarray/core/backend";
+import { ConformanceSuite } from "@gpuarray/core/conformance";
+import { expect, test } from "vitest";
+import { required } from "../../../test/report-backends.js";
+import { Compiler } from "./compiler.js";
+import { describe } from "./devices.js";
+import { printCuda } from "./print.js";
+
+function compilerOrSkip(skip) {
+  try {
+    return new Compiler(90, 13);
+  } catch (error) {
+    if (!(error instanceof UnavailableError) || required.includes("nvrtc")) throw error;
+    console.log(`Skipped compiling CUDA C: ${error.message}`);
+    return skip();
+  }
+}
+
+/** Runs nothing and reads zeros. Cases go on after a failed check, so they still make every kernel. */
+const collecting = (sources) => ({
+  description: describe({ name: "no GPU", bytes: 2 ** 32 }, false),
+  lost: new Promise(() => {}),
+  print: printCuda,
+  compile: (source, { name }) => sources.set(source, name),
+  allocate: () => ({}),
+  read: async (_buffer, _offset, length) => new ArrayBuffer(length),
+  synchronize: async () => {},
+  ...Object.fromEntries(
+    ["free", "write", "release", "launch", "flush", "dispose"].map((name) => [name, () => {}]),
+  ),
+});
+
+test("NVRTC compiles every kernel of the quick tier", { timeout: 900_000 }, async ({ skip }) => {
+  const compiler = compilerOrSkip(skip);
+  const sources = new Map();
+  const suite = new ConformanceSuite(async (options) => createDevice(collecting(sources), options));
+  for (const name of suite.names) {
+    const { messages } = await suite.run(name);
+    expect(
+      messages.filter((message) => /\n\s+at /.test(message)),
+      `${name} was cut short`,
+    ).toEqual([]);
+  }
+  expect(sources.size).toBeGreaterThan(100);
+  for (const [source, name] of sources) {
+    expect(compiler.compile(name, source).length).toBeGreaterThan(0);
+    // The worker must answer its parent now and then.
+    await new Promise(setImmediate);
+  }
+});
+
+test("a compile error carries the log and the numbered source", ({ skip }) => {
+  const compiler = compilerOrSkip(skip);
+  const compile = () => compiler.compile("broken", "__global__ void f() {\n  missing();\n}");
+  expect(compile).toThrow(CompileError);
+  expect(compile).toThrow(/broken: .*"missing" is undefined.*2 {4}missing\(\);/s);
+});

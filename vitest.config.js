@@ -1,0 +1,17 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  // Node 20 has no `using`.
+  oxc: { target: "es2022" },
+  test: {
+    include: ["{packages,apps}/*/src/**/*.test.ts", "test/**/*.test.ts"],
+    globalSetup: "test/report-backends.ts",
+    // Ending a worker thread while Dawn has a read pending aborts the process.
+    pool: "forks",
+    // Two cores would otherwise get one worker.
+    maxWorkers: "100%",
+    // CPU drivers take up to seconds to compile one kernel.
+    testTimeout: 300_000,
+    typecheck: { enabled: true, include: ["test/**/*.test-d.ts"], tsconfig: "test/tsconfig.json" },
+  },
+});
