@@ -11,7 +11,7 @@ interface Outcome extends Verdict {
   readonly times: readonly number[];
 }
 
-export async function attempt(problem: Problem, device: Device): Promise<Outcome> {
+async function attempt(problem: Problem, device: Device): Promise<Outcome> {
   const times: number[] = [];
   let verdict: Verdict;
   try {

@@ -64,7 +64,7 @@ export function copy<A extends GpuArray>(
   options?: { readonly order?: Order },
 ): A {
   const { order } = checkOptions(operation, options, ["order"]);
-  return run(operation, copyOf, x, checkOrder(operation, order)) as A;
+  return run(operation, copyOf<A>, x, checkOrder(operation, order));
 }
 
 function planConversion(planner: Planner, x: GpuArray, dtype: DType): GpuArray {

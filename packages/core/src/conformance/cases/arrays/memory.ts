@@ -51,7 +51,7 @@ export const memoryCases: Case[] = [
         }),
       );
       t.throws(ArgumentError, /synchronous/, () =>
-        device.scope((() => Promise.resolve(device.empty(4))) as never),
+        device.scope((): unknown => Promise.resolve(device.empty(4))),
       );
       t.equal(device.memory().live, 0);
     },

@@ -1,0 +1,38 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+
+const gpuarray = (args, flags = []) =>
+  spawnSync(process.execPath, [...flags, "apps/cli/dist/main.js", ...args], {
+    encoding: "utf8",
+    env: { ...process.env, CUDA_VISIBLE_DEVICES: "" },
+  });
+
+test("the demo gets 958 digits right, and agrees with float64 on all three jobs", () => {
+  const { status, stdout, stderr } = gpuarray(["demo", "--backend", "cpu"]);
+  expect(stdout).toMatch(/cpu +JavaScript +nearest neighbour .* ok: 958 of 1000 right/);
+  expect(stdout.match(/ ok: /g)).toHaveLength(3);
+  expect(stderr).toContain("conjugate gradients (3 of 3)");
+  expect(status).toBe(0);
+});
+
+test("the demo fails on a wrong answer", () => {
+  // Kernels that do nothing leave every result at zero.
+  const sabotage =
+    "data:text/javascript,globalThis.Function = function () { return () => () => {}; }";
+  const { status, stdout } = gpuarray(["demo", "--backend", "cpu"], ["--import", sabotage]);
+  expect(stdout.match(/ WRONG: /g)).toHaveLength(3);
+  expect(status).toBe(1);
+});
+
+test("a missing backend is one line of advice, and a failure", () => {
+  const { status, stderr } = gpuarray(["conformance", "--backend", "cuda"]);
+  expect(stderr).toMatch(/^error: .*CUDA.*\n$/);
+  expect(status).toBe(1);
+});
+
+test("a filter that matches no case is a failure", () => {
+  expect(gpuarray(["conformance", "--backend", "cpu", "--filter", "^views: slices"]).status).toBe(
+    0,
+  );
+  expect(gpuarray(["conformance", "--backend", "cpu", "--filter", "no such case"]).status).toBe(1);
+});
