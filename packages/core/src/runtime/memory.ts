@@ -15,7 +15,8 @@ interface Loan {
 /** The memory that an owner and its views share. While a plan is traced, it has no buffer. */
 export class Allocation {
   isFreed = false;
-  owners = 1;
+  /** The views that own it between them, once a scope has left its first owner behind. */
+  heirs: Set<ArrayHandle> | undefined;
   /** The scope that will free it. */
   scope: Set<Allocation> | undefined;
   /** Its arrays that `keep()` has marked. */
@@ -39,8 +40,12 @@ export class ArrayHandle<D extends DType = DType> {
     readonly allocation: Allocation,
     readonly form: Form<D>,
     readonly offset: number,
-    public isOwner: boolean,
+    private readonly isFirstOwner: boolean,
   ) {}
+
+  get isOwner(): boolean {
+    return this.allocation.heirs?.has(this) ?? this.isFirstOwner;
+  }
 
   checkAlive(operation: string): void {
     this.memory.checkOpen(operation);
@@ -63,7 +68,10 @@ export class ArrayHandle<D extends DType = DType> {
   dispose(): void {
     if (this.isDisposed) return;
     this.isDisposed = true;
-    if (this.isOwner && --this.allocation.owners === 0) this.memory.free(this.allocation);
+    if (!this.isOwner) return;
+    const { heirs } = this.allocation;
+    heirs?.delete(this);
+    if (!heirs?.size) this.memory.free(this.allocation);
   }
 }
 
@@ -152,9 +160,10 @@ export class Memory {
   #passOn(allocation: Allocation, marked: Set<ArrayHandle>): void {
     const survivors = [...marked].filter((array) => !array.isDisposed);
     if (survivors.length === 0) return this.free(allocation);
-    // With the owner left behind, the views that leave own the memory between them.
-    if (!survivors.some((array) => array.isOwner)) survivors.forEach((a) => (a.isOwner = true));
-    allocation.owners = survivors.filter((array) => array.isOwner).length;
+    const owners = survivors.filter((array) => array.isOwner);
+    if (allocation.heirs || owners.length === 0) {
+      allocation.heirs = new Set(owners.length > 0 ? owners : survivors);
+    }
     this.adopt(allocation);
   }
 

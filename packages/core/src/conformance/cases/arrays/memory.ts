@@ -41,6 +41,22 @@ export const memoryCases: Case[] = [
     },
   },
   {
+    name: "memory: views that leave a scope own their memory until the last is disposed",
+    async run(t) {
+      const device = await t.open();
+      const bases: GpuArray[] = [];
+      const [first, second] = device.scope(() => {
+        const base = (bases[0] = device.array([1, 2]));
+        return [base.slice(0), base.slice(1)];
+      });
+      bases[0].dispose();
+      first.dispose();
+      await t.holds(second, 2);
+      second.dispose();
+      t.equal(device.memory().live, 0);
+    },
+  },
+  {
     name: "memory: a scope that throws or is async leaks nothing",
     async run(t) {
       const device = await t.open();
