@@ -54,6 +54,7 @@ def distances(p, from_differences):
 def main():
     a, b = pair(N, N)
     times = {
+        "copy 8192x8192": eager(torch.clone, a),
         "add 1024": eager(torch.add, *pair(1, 1024)),
         "add 8192x8192": eager(torch.add, a, b),
         "sum 8192x8192": eager(torch.sum, a),

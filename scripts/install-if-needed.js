@@ -6,5 +6,5 @@ const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ??
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
   console.log("Installing dependencies...");
-  execSync("npm ci --include=dev", { stdio: "inherit" });
+  execSync("npm ci --include=dev --loglevel=error", { stdio: "inherit" });
 }

@@ -9,9 +9,11 @@ export function describeOn(name, define) {
 }
 
 /** Runs the conformance suite's quick tier as tests. */
-export function testConformance(name) {
+export function testConformance(name, { filter, ...deviceOptions } = {}) {
   describeOn(name, ({ openDevice }) => {
-    const suite = new ConformanceSuite(openDevice);
+    const suite = new ConformanceSuite((options) => openDevice({ ...options, ...deviceOptions }), {
+      filter,
+    });
     afterAll(() => suite.close());
     test.for(suite.names)("%s", async (caseName, { skip }) => {
       const { status, messages } = await suite.run(caseName);

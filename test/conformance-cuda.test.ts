@@ -1,3 +1,4 @@
 import { testConformance } from "./backends.js";
 
 testConformance("cuda");
+testConformance("cuda", { cublas: false, filter: /^(matmul|blas)/ });

@@ -1,5 +1,5 @@
-// What `gpuarray bench` times. bench/pytorch.py has the same workloads under the same names.
-import { cdist, type Device, type GpuArray } from "@gpuarray/core";
+// What `gpuarray bench` times. bench/pytorch.py has those that PyTorch can do, under the same names.
+import { blas, cdist, type Device, type GpuArray } from "@gpuarray/core";
 
 /** A random matrix on the device, and the same numbers on the host. */
 export interface Matrix {
@@ -34,6 +34,7 @@ function total(count: number, term: (index: number) => number): number {
 const N = 8192;
 const SQUARE = [N, N] as const;
 const BYTES = 4 * N * N;
+const BAND = 2 ** 20;
 const POINTS = [N, 128] as const;
 
 const add = (name: string, shape: readonly [number, number]): Workload => ({
@@ -45,6 +46,13 @@ const add = (name: string, shape: readonly [number, number]): Workload => ({
 });
 
 export const WORKLOADS: readonly Workload[] = [
+  {
+    name: "copy 8192x8192",
+    shapes: [SQUARE],
+    work: { bytes: 2 * BYTES },
+    run: (a) => a.copy(),
+    expected: ([a], i, j) => a.at(i, j),
+  },
   add("add 1024", [1, 1024]),
   add("add 8192x8192", SQUARE),
   {
@@ -67,6 +75,20 @@ export const WORKLOADS: readonly Workload[] = [
     work: { bytes: BYTES },
     run: (a) => a.sum({ axis: 1 }),
     expected: ([a], _, j) => total(N, (p) => a.at(j, p)),
+  },
+  {
+    name: "gbmv 1048576, kl = ku = 16",
+    shapes: [
+      [33, BAND],
+      [1, BAND],
+    ],
+    work: { bytes: 4 * 35 * BAND },
+    run: (ab, x) => blas.gbmv(ab, x, { kl: 16, ku: 16 }),
+    expected: ([ab, x], _, i) =>
+      total(33, (row) => {
+        const j = i + 16 - row;
+        return j >= 0 && j < BAND ? ab.at(row, j) * x.at(0, j) : 0;
+      }),
   },
   {
     name: "matmul 4096x4096x4096",
