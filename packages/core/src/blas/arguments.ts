@@ -1,5 +1,5 @@
 // The options and checks that BLAS routines share.
-import { checkArray, checkChoice, checkOperand } from "../api/arguments.js";
+import { checkArray, checkChoice, checkInteger, checkOperand } from "../api/arguments.js";
 import { isGpuArray, type GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import { isInexact, type ComplexDType, type DType, type FloatDType } from "../dtype/dtypes.js";
@@ -17,6 +17,33 @@ export type BlasDType = FloatDType | ComplexDType;
 export type Coefficient = number | Complex | GpuArray;
 
 export type Transposition = "none" | "transpose" | "conjugate";
+
+/** The triangle that is stored. */
+export type Uplo = "upper" | "lower";
+
+/** The side of the product on which the special matrix stands. */
+export type Side = "left" | "right";
+
+/** Whether a triangular matrix's diagonal is stored, or taken to be ones. */
+export type Diag = "nonunit" | "unit";
+
+export interface UploOption {
+  /** The triangle that is stored. The other one is neither read nor written. */
+  readonly uplo: Uplo;
+}
+
+export interface TriangularOptions<D extends BlasDType> extends UploOption {
+  readonly trans?: Transposition;
+  /** With `"unit"`, the diagonal is taken to be ones and is not read. */
+  readonly diag?: Diag;
+  /** Where the result goes. Pass the input to work in place. */
+  readonly out?: GpuArray<D>;
+}
+
+export interface BandwidthOption {
+  /** The diagonals beside the main one. The band's shape gives it, so it is only checked. */
+  readonly k?: number;
+}
 
 export interface AlphaOption {
   /** The factor of the product; 1 by default. */
@@ -53,6 +80,22 @@ export const checkTransposition = (
   name: string,
   value: unknown = "none",
 ): Transposition => checkChoice(routine, name, value, ["none", "transpose", "conjugate"]);
+
+export const checkUplo = (routine: string, value: unknown): Uplo =>
+  checkChoice(routine, "uplo", value, ["upper", "lower"]);
+
+export const checkSide = (routine: string, value: unknown = "left"): Side =>
+  checkChoice(routine, "side", value, ["left", "right"]);
+
+export const checkDiag = (routine: string, value: unknown = "nonunit"): Diag =>
+  checkChoice(routine, "diag", value, ["nonunit", "unit"]);
+
+/** A count of rows or diagonals that the caller may leave out. */
+export const checkOptionalCount = (
+  routine: string,
+  name: string,
+  value: unknown,
+): number | undefined => (value === undefined ? undefined : checkInteger(routine, name, value, 0));
 
 /** The one dtype of the named arrays. BLAS promotes nothing, so a mismatch is an error. */
 export function commonDType(

@@ -1,5 +1,5 @@
 // Everything under `blas`.
-export type { BlasDType, Coefficient, Transposition } from "./arguments.js";
+export type { BlasDType, Coefficient, Diag, Side, Transposition, Uplo } from "./arguments.js";
 export * from "./level1/index.js";
 export * from "./level2/index.js";
 export * from "./level3/index.js";
