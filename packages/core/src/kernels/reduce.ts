@@ -12,7 +12,7 @@ import { layoutOf, runWidth, spread, withLayout } from "./operands.js";
 import { reduceTemplate, type ReduceSpec } from "./reduce-kernel.js";
 
 /** The threads that read one stretch of memory together on a GPU. */
-const WAVE = 32;
+export const WAVE = 32;
 
 /** How many threads share each result. Few distinct answers mean few programs. */
 function lanesFor(
@@ -30,7 +30,7 @@ function lanesFor(
 }
 
 /** Into how many parts to cut `chain` steps that each thread of `groups` groups would take. */
-function splitsFor(profile: Profile, groups: number, chain: number): number {
+export function splitsFor(profile: Profile, groups: number, chain: number): number {
   const toFill = Math.min(
     Math.floor(profile.fillingGroups / groups),
     Math.floor(chain / profile.shortestChain),
