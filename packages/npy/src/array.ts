@@ -1,0 +1,60 @@
+// One array in a .npy file.
+import { UnsupportedError, type Device, type DType, type GpuArray } from "@gpuarray/core";
+import { checkArray, checkBytes, checkDevice, withDefaults, type Bytes } from "./arguments.js";
+import { decodeElements, encodeElements } from "./elements.js";
+import { composeFile, parseFile } from "./header.js";
+
+export interface LoadOptions {
+  /** Rounds float64 to float32 and complex128 to complex64, for devices that lack the former. */
+  readonly narrow?: boolean;
+}
+
+const NARROWER: Readonly<Partial<Record<DType, DType>>> = {
+  float64: "float32",
+  complex128: "complex64",
+};
+
+export function upload(
+  operation: string,
+  device: Device,
+  file: Uint8Array,
+  narrow: boolean,
+): GpuArray {
+  const { dtype: stored, shape, order, isBigEndian, elements } = parseFile(operation, file);
+  const dtype = narrow ? (NARROWER[stored] ?? stored) : stored;
+  if (!device.info.dtypes.includes(dtype)) {
+    throw new UnsupportedError(
+      `${operation}: this device has no ${dtype}. Pass { narrow: true }, or use another backend.`,
+    );
+  }
+  return device.array(decodeElements(elements, stored, isBigEndian), { dtype, shape, order });
+}
+
+function isRowMajor({ shape, strides, size }: GpuArray): boolean {
+  let step = size;
+  return shape.every((length, axis) => strides[axis] === (step /= length) || length === 1);
+}
+
+/** Begins its read before it first waits, so that the file holds the array as it was at the call. */
+export async function download(
+  operation: string,
+  array: GpuArray,
+): Promise<Uint8Array<ArrayBuffer>> {
+  checkArray(operation, array);
+  const { dtype, shape, size } = array;
+  const order = size > 0 && !isRowMajor(array) && isRowMajor(array.T) ? "F" : "C";
+  const data = await (order === "F" ? array.T : array).data();
+  return composeFile({ dtype, shape, order }, encodeElements(data, dtype));
+}
+
+/** The array in a .npy file, with the file's dtype, shape and order. */
+export function load(device: Device, bytes: Bytes, options?: LoadOptions): Promise<GpuArray> {
+  return new Promise((resolve) => {
+    checkDevice("load", device);
+    const { narrow } = withDefaults("load", options, { narrow: false });
+    resolve(upload("load", device, checkBytes("load", bytes), narrow));
+  });
+}
+
+/** The bytes of a .npy file that holds an array or a view as it is now. */
+export const save = (array: GpuArray): Promise<Uint8Array<ArrayBuffer>> => download("save", array);
