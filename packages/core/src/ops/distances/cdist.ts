@@ -1,86 +1,102 @@
 import { checkArray, checkOptions, checkOut, run } from "../../api/arguments.js";
 import type { GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import type { CommonOf, Result } from "../../api/inference.js";
-import type { InexactOf, RealOf } from "../../dtype/inference.js";
-import { ArgumentError, ShapeError, show } from "../../errors.js";
-import type { Value } from "../../ir/value.js";
-import type { DTypeOfReturned } from "../../kernels/elementwise.js";
-import { dtypesOf, type Fold } from "../../kernels/fold.js";
+import type { Result } from "../../api/inference.js";
+import type { DType } from "../../dtype/dtypes.js";
+import { ShapeError, show } from "../../errors.js";
+import type { IndexDType } from "../../ir/builder.js";
 import { resultArray } from "../../kernels/operands.js";
 import { pairwiseInto } from "../../kernels/pairwise.js";
-import { userFoldOf, type Reduction } from "../../kernels/reduction.js";
-import { broadcastShapes } from "../../layout/shape.js";
-import { METRICS, type MetricName } from "./metrics.js";
+import { reduceInto } from "../../kernels/reduce.js";
+import { broadcastShapes, type Shape } from "../../layout/shape.js";
+import {
+  checkMetric,
+  distanceDType,
+  METRIC_OPTIONS,
+  type DistanceOf,
+  type Measure,
+  type Metric,
+  type MetricOptions,
+} from "./measure.js";
 
-/** A built-in metric, or a `reduction` of two operands with one result. */
-export type Metric = MetricName | Reduction<[Value, Value], Value>;
+/** The matrices of distances between the rows of two arrays. */
+export interface Pairs {
+  readonly batch: Shape;
+  readonly m: number;
+  readonly n: number;
+  readonly dtype: DType;
+}
 
-/** The dtype of the distances between arrays `A` and `B`. */
-export type DistanceOf<A extends GpuArray, B extends GpuArray, M> = M extends string
-  ? RealOf<InexactOf<CommonOf<[A, B]>>>
-  : DTypeOfReturned<Value, CommonOf<[A, B]>>;
+/** Views that broadcast each row of `x` against each row of `y`. */
+const crossed = (x: GpuArray, y: GpuArray): GpuArray[] => [
+  x.slice("...", null, ":"),
+  y.slice("...", null, ":", ":"),
+];
 
-function foldOf(operation: string, metric: unknown): Fold {
-  if (typeof metric === "string" && Object.hasOwn(METRICS, metric))
-    return METRICS[metric as MetricName];
-  const user = userFoldOf(metric);
-  if (user && (user.arity ?? 2) === 2) return user.fold;
-  throw new ArgumentError(
-    `${operation}: ${show(metric)} is no metric. Use ${Object.keys(METRICS).join(", ")}, or a reduction of two operands.`,
-  );
+export function checkPairs(planner: Planner, x: GpuArray, y: GpuArray, measure: Measure): Pairs {
+  const { operation } = planner;
+  if (x.ndim < 2 || y.ndim < 2 || x.shape.at(-1) !== y.shape.at(-1)) {
+    throw new ShapeError(
+      `${operation}: expected rows of one length, as [m, d] and [n, d], not ${show(x.shape)} and ${show(y.shape)}.`,
+    );
+  }
+  return {
+    batch: broadcastShapes(operation, [x.shape.slice(0, -2), y.shape.slice(0, -2)]),
+    m: x.shape[x.ndim - 2],
+    n: y.shape[y.ndim - 2],
+    dtype: distanceDType(planner, measure, crossed(x, y), -1),
+  };
+}
+
+export function distancesInto(
+  planner: Planner,
+  { fold, settings }: Measure,
+  x: GpuArray,
+  y: GpuArray,
+  out: GpuArray,
+): void {
+  if (settings.length === 0) return pairwiseInto(planner, fold, { inputs: [x, y], outputs: [out] });
+  // Tiles give a fold two inputs and no more.
+  const inputs = [...crossed(x, y), ...settings];
+  reduceInto(planner, fold, { inputs, outputs: [out] }, [out.ndim]);
 }
 
 function planCdist(
   planner: Planner,
   x: GpuArray,
   y: GpuArray,
-  metric: unknown,
+  measure: Measure,
   out: MaybeArray,
 ): GpuArray {
-  const { operation } = planner;
-  if (x.ndim < 2 || y.ndim < 2 || x.shape.at(-1) !== y.shape.at(-1)) {
-    throw new ShapeError(
-      `${operation}: expected rows of one length, as [m, k] and [n, k], not ${show(x.shape)} and ${show(y.shape)}.`,
-    );
-  }
-  const fold = foldOf(operation, metric);
-  const { results } = dtypesOf(planner, fold, [x, y]);
-  if (results.length !== 1)
-    throw new ArgumentError(`${operation}: a metric has one result, not ${results.length}.`);
-  const batch = broadcastShapes(operation, [x.shape.slice(0, -2), y.shape.slice(0, -2)]);
-  const result = resultArray(
-    planner,
-    out,
-    [...batch, x.shape[x.ndim - 2], y.shape[y.ndim - 2]],
-    results[0],
-  );
-  pairwiseInto(planner, fold, { inputs: [x, y], outputs: [result] });
+  const { batch, m, n, dtype } = checkPairs(planner, x, y, measure);
+  const result = resultArray(planner, out, [...batch, m, n], dtype);
+  distancesInto(planner, measure, x, y, result);
   return result;
 }
 
 /**
- * The distance from each row of `x` to each row of `y`: `[m, k]` and `[n, k]` give `[m, n]`.
- * Leading axes are batch axes and broadcast. The metric is `"euclidean"` by default.
+ * The distance from each row of `x` to each row of `y`: `[m, d]` and `[n, d]` give `[m, n]`.
+ * Leading axes are batch axes and broadcast.
  */
 export function cdist<
   A extends GpuArray,
   B extends GpuArray,
   M extends Metric = "euclidean",
+  T extends IndexDType = "int32",
   Out extends MaybeArray = undefined,
 >(
   x: A,
   y: B,
-  options?: OutOption<Out> & { readonly metric?: M },
-): Result<DistanceOf<A, B, M>, Out> {
-  const { metric = "euclidean", out } = checkOptions("cdist", options, ["metric", "out"]);
+  options?: MetricOptions<M, T> & OutOption<Out>,
+): Result<DistanceOf<A, B, M, NoInfer<T>>, Out> {
+  const checked = checkOptions("cdist", options, [...METRIC_OPTIONS, "out"]);
   const result = run(
     "cdist",
     planCdist,
     checkArray("cdist", "x", x),
     checkArray("cdist", "y", y),
-    metric,
-    checkOut("cdist", out),
+    checkMetric("cdist", checked),
+    checkOut("cdist", checked.out),
   );
-  return result as Result<DistanceOf<A, B, M>, Out>;
+  return result as Result<DistanceOf<A, B, M, NoInfer<T>>, Out>;
 }

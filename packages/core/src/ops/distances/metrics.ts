@@ -1,45 +1,88 @@
-// Distances, as folds of two rows. All come from differences: the matmul identity would cancel.
-import { isComplex, isInexact, itemSize } from "../../dtype/dtypes.js";
-import { unify } from "../../ir/coerce.js";
-import { split } from "../../ir/machine.js";
+// Distances, as folds of two rows. They come from differences: the matmul identity would cancel.
+import { realOf } from "../../dtype/promotion.js";
+import type { IndexDType } from "../../ir/builder.js";
+import { isFinite } from "../../ir/maths/bits.js";
 import { sqrt } from "../../ir/maths/roots.js";
 import type { Value } from "../../ir/value.js";
 import type { Fold } from "../../kernels/fold.js";
 import { narrowed, widened } from "../../kernels/reduction.js";
+import { variants } from "../../kernels/variants.js";
+import {
+  difference,
+  floating,
+  floatingDType,
+  floatingReals,
+  hasFiniteParts,
+  squaredMagnitude,
+} from "../reductions/magnitudes.js";
+import { sumFold } from "../reductions/sums.js";
 
-/** `a - b`, up to its sign. Integers are subtracted before they are rounded to float32. */
-function difference(first: Value, second: Value): Value {
-  const [a, b] = unify(widened(first), widened(second));
-  if (isInexact(a.dtype)) return a.sub(b);
-  if (itemSize(a.dtype) < 4) return a.astype("float32").sub(b);
-  return a
-    .max(b)
-    .sub(a.min(b))
-    .astype(itemSize(a.dtype) === 8 ? "uint64" : "uint32")
-    .astype("float32");
-}
-
-function squaredMagnitude(x: Value): Value {
-  if (!isComplex(x.dtype)) return x.mul(x);
-  const [re, im] = split(x);
-  return re.mul(re).add(im.mul(im));
-}
-
-const sumOf = (
-  term: (a: Value, b: Value) => Value,
-  finish = (total: Value): Value => total,
+/** Sums each of some terms over the rows, and makes one result of the sums. */
+const sumsOf = (
+  terms: (a: Value, b: Value) => Value[],
+  finish: (sums: Value[], count: Value) => Value = ([sum]) => sum,
 ): Fold => ({
-  map: ([a, b]) => [term(a, b)],
-  identity: () => [0],
-  combine: ([a], [b]) => [a.add(b)],
-  finish: ([total], { dtypes }) => [narrowed(finish(total), dtypes)],
+  map: ([a, b]) => terms(a, b),
+  identity: (dtypes) => dtypes.map(() => 0),
+  combine: (a, b) => a.map((sum, i) => sum.add(b[i])),
+  finish: (sums, { count, dtypes }) => [narrowed(finish(sums, count), dtypes)],
 });
 
-export const METRICS = {
-  manhattan: sumOf((a, b) => difference(a, b).abs()),
-  euclidean: sumOf((a, b) => squaredMagnitude(difference(a, b)), sqrt),
-  sqeuclidean: sumOf((a, b) => squaredMagnitude(difference(a, b))),
-} as const;
+const gap = (a: Value, b: Value): Value[] => [difference(a, b).abs()];
 
-/** The name of a built-in metric. */
-export type MetricName = keyof typeof METRICS;
+const squaredGap = (a: Value, b: Value): Value[] => [squaredMagnitude(difference(a, b))];
+
+function products(a: Value, b: Value): Value[] {
+  const [x, y] = floatingReals("a metric of products", a, b);
+  return [x.mul(y), x.mul(x), y.mul(y)];
+}
+
+/** A sum of squares that is zero or out of range leaves the angle unknown. */
+function cosineOf([xy, xx, yy]: Value[]): Value {
+  const leastNormal = xy.dtype === "float64" ? 2 ** -1022 : 2 ** -126;
+  const isKnown = xx
+    .min(yy)
+    .ge(leastNormal)
+    .and(isFinite(xx.max(yy)));
+  // Rounded roots would keep a row from matching itself exactly.
+  const lengths = xx.eq(yy).select(xx, sqrt(xx).mul(sqrt(yy)));
+  return isKnown.select(xy.div(lengths).max(-1).min(1), NaN);
+}
+
+/** The metrics that have no settings. */
+export const METRICS = {
+  manhattan: sumsOf(gap),
+  euclidean: sumsOf(squaredGap, ([sum]) => sqrt(sum)),
+  sqeuclidean: sumsOf(squaredGap),
+  chebyshev: { ...sumsOf(gap), combine: ([a], [b]) => [a.max(b)] },
+  dot: sumsOf((a, b) => products(a, b).slice(0, 1)),
+  cosineSimilarity: sumsOf(products, cosineOf),
+  cosine: sumsOf(products, (sums) => cosineOf(sums).neg().add(1)),
+  hamming: sumsOf(
+    (a, b) => [
+      widened(a)
+        .ne(widened(b))
+        .astype(realOf(floatingDType(a, b))),
+    ],
+    ([unequal], count) => unequal.div(count),
+  ),
+  // 1 - Σmin / Σmax is Σ|a - b| / Σmax, which does not cancel.
+  jaccard: sumsOf(
+    (a, b) => [...gap(a, b), floatingReals("jaccard", a, b).reduce((x, y) => x.max(y))],
+    ([apart, either]) => apart.eq(0).select(0, apart.div(either)),
+  ),
+} as const satisfies Record<string, Fold>;
+
+/** The metrics that are greater for rows that are more alike. */
+export const SIMILARITIES: readonly Fold[] = [METRICS.dot, METRICS.cosineSimilarity];
+
+/** Takes `eps` as a third input. */
+export const unequalCountFold = variants((dtype: IndexDType): Fold => ({
+  ...sumFold(dtype),
+  map([a, b, eps]) {
+    const [x, y] = floating(a, b);
+    const isWithin = difference(a, b).abs().le(x.abs().max(y.abs()).max(1).mul(eps));
+    const areFinite = hasFiniteParts(x).and(hasFiniteParts(y));
+    return [areFinite.select(isWithin, x.eq(y)).not().astype(dtype)];
+  },
+}));

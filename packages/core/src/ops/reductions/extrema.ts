@@ -1,7 +1,7 @@
-import { checkArray, checkChoice, checkOptions, run } from "../../api/arguments.js";
+import { checkArray, checkChoice, checkOptions, results, run } from "../../api/arguments.js";
 import type { DTypeOption, GpuArray, MaybeArray, ReduceOptions } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import type { Result } from "../../api/inference.js";
+import type { Result, Results } from "../../api/inference.js";
 import { Positions } from "../../api/launch.js";
 import { integerRange, isComplex, isInteger, type DType } from "../../dtype/dtypes.js";
 import type { Scalar } from "../../dtype/scalars.js";
@@ -31,7 +31,7 @@ export function worst(extreme: Extreme, dtype: DType): Scalar {
   return isComplex(dtype) ? { re: infinity, im: infinity } : infinity;
 }
 
-const valueFold = variants((extreme: Extreme): Fold => ({
+export const valueFold = variants((extreme: Extreme): Fold => ({
   map: (values) => values,
   identity: ([dtype]) => [worst(extreme, dtype)],
   combine: ([a], [b]) => [a[extreme](b)],
@@ -46,22 +46,22 @@ function wins(extreme: Extreme, [a, i]: Value[], [b, j]: Value[]): Value {
 }
 
 /** Folds elements and their `flatIndices` into the extreme one and its index. */
-export const indexedFold = variants((extreme: Extreme) =>
-  variants((dtype: IndexDType): Fold => ({
+const indexedFold = variants((extreme: Extreme) =>
+  variants((dtype: IndexDType): Omit<Fold, "finish"> => ({
     map: ([x, index]) => [x, index.astype(dtype)],
     identity: ([own]) => [worst(extreme, own), worst("min", dtype)],
     combine(a, b) {
       const keepsA = wins(extreme, a, b);
       return a.map((part, i) => keepsA.select(part, b[i]));
     },
-    finish: (pair) => pair,
   })),
 );
 
 const indexOnly: Fold["finish"] = ([, index]) => [index];
+const valueAndIndex: Fold["finish"] = (pair) => pair;
 
 /** Each element's index among the reduced axes, flattened in the order in which they were given. */
-export function flatIndices(planner: Planner, x: GpuArray, axis: unknown): Positions {
+function flatIndices(planner: Planner, x: GpuArray, axis: unknown): Positions {
   const [shape, axes] = reducedAxes(planner, [x], axis);
   const { strides } = contiguous(axes.map((reduced) => shape[reduced]));
   return new Positions({
@@ -82,14 +82,15 @@ function planValue(planner: Planner, extreme: Extreme, x: GpuArray, options: Red
 function planIndex(
   planner: Planner,
   extreme: Extreme,
+  finish: Fold["finish"],
   x: GpuArray,
   dtype: IndexDType,
   options: Reduce,
-): GpuArray {
+): GpuArray[] {
   checkNotEmpty(planner, [x], options.axis);
   if (dtype === "int32") checkCountable(planner, [x], options.axis);
-  const fold = { ...indexedFold(extreme)(dtype), finish: indexOnly };
-  return planReduction(planner, fold, [x, flatIndices(planner, x, options.axis)], options)[0];
+  const fold = { ...indexedFold(extreme)(dtype), finish };
+  return planReduction(planner, fold, [x, flatIndices(planner, x, options.axis)], options);
 }
 
 /** A reduction whose result has its input's dtype. */
@@ -120,10 +121,11 @@ function extremeIndex(extreme: Extreme): IndexReduction {
       name,
       planIndex,
       extreme,
+      indexOnly,
       checkArray(name, "x", x),
       dtype,
       checkReduce(name, checked),
-    );
+    )[0];
   }) as IndexReduction;
 }
 
@@ -138,3 +140,22 @@ export const argmin = extremeIndex("min");
 
 /** The index of the first greatest element, or first NaN. Several axes are flattened as given. */
 export const argmax = extremeIndex("max");
+
+/** `max` and `argmax` in one pass over `x`. */
+export function maxAndArgmax<D extends DType, T extends IndexDType = "int32">(
+  x: GpuArray<D>,
+  options?: Omit<ReduceOptions, "out"> & DTypeOption<T>,
+): Results<{ values: GpuArray<D>; indices: GpuArray<NoInfer<T>> }> {
+  const name = "maxAndArgmax";
+  const checked = checkOptions(name, options, ["axis", "keepdims", "dtype"]);
+  const [values, indices] = run(
+    name,
+    planIndex,
+    "max",
+    valueAndIndex,
+    checkArray(name, "x", x),
+    checkIndexDType(name, checked.dtype),
+    checkReduce(name, checked),
+  );
+  return results({ values: values as GpuArray<D>, indices: indices as GpuArray<T> });
+}

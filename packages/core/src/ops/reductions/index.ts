@@ -1,2 +1,7 @@
-export { argmax, argmin, max, min } from "./extrema.js";
-export { mean, sum } from "./sums.js";
+export { allclose, isclose, type CloseOptions } from "./closeness.js";
+export { argmax, argmin, max, maxAndArgmax, min } from "./extrema.js";
+export { norm } from "./norm.js";
+export { logsumexp, softmax } from "./softmax.js";
+export { mean, prod, sum } from "./sums.js";
+export { all, any, countNonzero } from "./truth.js";
+export { std, variance } from "./variance.js";

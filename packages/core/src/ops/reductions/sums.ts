@@ -23,7 +23,7 @@ export function sumDType(dtype: DType): DType {
   return dtype === "bool" ? "int32" : kindOf(dtype) === "signed" ? "int64" : "uint64";
 }
 
-const sumFold = variants((dtype: DType): Fold => ({
+export const sumFold = variants((dtype: DType): Fold => ({
   map: ([x]) => [widened(x.astype(dtype))],
   identity: () => [0],
   combine: ([a], [b]) => [a.add(b)],
@@ -35,6 +35,12 @@ const meanFold = variants((dtype: DType): Fold => ({
   finish: ([total], { count }) => [total.div(count).astype(dtype)],
 }));
 
+const prodFold = variants((dtype: DType): Fold => ({
+  ...sumFold(dtype),
+  identity: () => [1],
+  combine: ([a], [b]) => [a.mul(b)],
+}));
+
 function planSum(
   planner: Planner,
   x: GpuArray,
@@ -43,6 +49,15 @@ function planSum(
 ): GpuArray {
   if (x.dtype === "bool" && !dtype) checkCountable(planner, [x], options.axis);
   return planReduction(planner, sumFold(dtype ?? sumDType(x.dtype)), [x], options)[0];
+}
+
+function planProd(
+  planner: Planner,
+  x: GpuArray,
+  dtype: DType = sumDType(x.dtype),
+  options: Reduce,
+): GpuArray {
+  return planReduction(planner, prodFold(dtype), [x], options)[0];
 }
 
 function planMean(
@@ -82,6 +97,15 @@ export function sum<
   Out extends MaybeArray = undefined,
 >(x: GpuArray<D>, options?: ReduceOptions<Out> & DTypeOption<T>): Result<NoInfer<T>, Out> {
   return accumulate("sum", planSum, x, options) as Result<T, Out>;
+}
+
+/** The product over some axes, in the dtype that `sum` would give. Integers wrap around. */
+export function prod<
+  D extends DType,
+  T extends DType = SumOf<D>,
+  Out extends MaybeArray = undefined,
+>(x: GpuArray<D>, options?: ReduceOptions<Out> & DTypeOption<T>): Result<NoInfer<T>, Out> {
+  return accumulate("prod", planProd, x, options) as Result<T, Out>;
 }
 
 /** The mean over some axes, which for no elements is NaN. Integers give float32. */

@@ -1,3 +1,5 @@
 import type { Case } from "../../case.js";
+import { metricCases } from "./metrics.js";
+import { neighbourCases } from "./neighbours.js";
 
-export const cases: Case[] = [];
+export const cases: Case[] = [...metricCases, ...neighbourCases];

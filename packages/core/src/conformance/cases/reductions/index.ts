@@ -1,3 +1,7 @@
 import type { Case } from "../../case.js";
+import { closenessCases } from "./closeness.js";
+import { edgeCases } from "./edges.js";
+import { hugeCases } from "./huge.js";
+import { propertyCases } from "./properties.js";
 
-export const cases: Case[] = [];
+export const cases: Case[] = [...propertyCases, ...edgeCases, ...closenessCases, ...hugeCases];
