@@ -1,3 +1,4 @@
+import { toValue } from "../../ir/coerce.js";
 import { binary, unary } from "./signatures.js";
 
 /** `a + b`. Integers wrap around, and bools give their logical or. */
@@ -17,6 +18,17 @@ export const power = binary<"numeric">("power", (a, b) => a.pow(b));
 
 /** `-x`. */
 export const negative = unary<"same">("negative", (x) => x.neg());
+
+/** `+x`, which is a copy. */
+export const positive = unary<"same">("positive", (x) => x);
+
+/** `x · x`. */
+export const square = unary<"numeric">("square", (x) =>
+  x.dtype === "bool" ? x.astype("int8") : x.mul(x),
+);
+
+/** `1 / x`. Integers give float32. */
+export const reciprocal = unary<"inexact">("reciprocal", (x) => toValue(1).div(x));
 
 /** The magnitude of each element, which for a complex one is real. */
 export const abs = unary<"real">("abs", (x) => x.abs());
