@@ -15,14 +15,15 @@ export interface Taint {
   readonly newest: number;
   /** Dropped once the verdict is in. */
   parts?: readonly [Taint, Taint];
-  /** The first failure in the set, or null if it has none. */
-  verdict?: IndexError | null;
+  /** A failure in the set, once the log has been read that far. */
+  verdict?: IndexError;
 }
 
 // The log, in uint32 words: the latest failed serial, the number of failures, then the entries.
 const [LATEST, COUNT, HEADER] = [0, 1, 2];
 /** The serial, the operation, the index in two words with its sign, and the length in two. */
 const ENTRY = 7;
+/** The log is read after this many checked launches at the latest, so it never overflows. */
 const CAPACITY = 255;
 const LOG_BYTES = 7168;
 
@@ -35,12 +36,11 @@ export function indexChecker(log: Storage, serial: Value, operation: Value): Ind
       const isNegative = given.lt(0);
       const isValid = given.lt(length).and(given.ge(length.neg()));
       when(isValid.not(), () => {
+        // Launches run in order, so exactly one thread of a failing launch raises the latest serial.
         when(log.update("max", at(LATEST), serial).lt(serial), () => {
           const slot = log.update("add", at(COUNT), 1).astype("int32");
           const entry = [serial, operation, ...words(given), isNegative, ...words(length)];
-          when(slot.lt(CAPACITY), () => {
-            entry.forEach((word, i) => log.store(slot.mul(ENTRY).add(HEADER + i), [word]));
-          });
+          entry.forEach((word, i) => log.store(slot.mul(ENTRY).add(HEADER + i), [word]));
         });
       });
       const index = asIndex(isValid.select(given, 0), length);
@@ -55,13 +55,13 @@ export function indexChecker(log: Storage, serial: Value, operation: Value): Ind
 export class FaultLog {
   #buffer: unknown;
   readonly #operations: string[] = [];
-  /** Serials up to these have been handed out, asked for from the device, and heard back about. */
+  /** Serials up to these have been handed out, and heard back about. */
   #issued = 0;
-  #requested = 0;
   #known = 0;
+  /** The checked launches since the log was last cleared. */
+  #logged: Taint[] = [];
   #reading = Promise.resolve();
-  readonly #failures: { first: number; last: number; error: IndexError }[] = [];
-  #reported = 0;
+  readonly #unreported: IndexError[] = [];
 
   constructor(private readonly backend: Backend) {}
 
@@ -81,12 +81,14 @@ export class FaultLog {
 
   /** The serial that the next checked launch is to log. */
   get nextSerial(): number {
-    return this.#issued + 1 - this.#requested;
+    return this.#logged.length + 1;
   }
 
   /** Notes that a checked launch was queued. */
   issue(): Taint {
-    return { newest: ++this.#issued };
+    const taint = { newest: ++this.#issued };
+    if (this.#logged.push(taint) === CAPACITY) void this.#read();
+    return taint;
   }
 
   union(first: Taint | undefined, second: Taint | undefined): Taint | undefined {
@@ -107,29 +109,28 @@ export class FaultLog {
   /** Rejects with the oldest failure that it has not yet rejected with. */
   async reportNext(): Promise<void> {
     if (this.#issued > this.#known) await this.#read();
-    if (this.#reported < this.#failures.length) throw this.#failures[this.#reported++].error;
+    const error = this.#unreported.shift();
+    if (error) throw error;
   }
 
   #unlessClean(taint: Taint | undefined): Taint | undefined {
     return taint && (taint.newest > this.#known || this.#verdict(taint)) ? taint : undefined;
   }
 
-  /** A loop makes unions too deep for recursion. */
-  #verdict(root: Taint): IndexError | null {
+  /** The log must have been read that far. A loop makes unions too deep for recursion. */
+  #verdict(root: Taint): IndexError | undefined {
     const stack = [root];
     for (let taint = stack.pop(); taint; taint = stack.pop()) {
-      if (taint.verdict !== undefined) continue;
-      const { parts, newest } = taint;
-      if (parts?.some((part) => part.verdict === undefined)) {
+      const { parts } = taint;
+      if (!parts) continue;
+      if (parts.some((part) => part.parts)) {
         stack.push(taint, ...parts);
-        continue;
+      } else {
+        taint.verdict = parts[0].verdict ?? parts[1].verdict;
+        taint.parts = undefined;
       }
-      const own = this.#failures.findLast(({ first }) => first <= newest);
-      if (parts) taint.verdict = parts[0].verdict ?? parts[1].verdict;
-      else taint.verdict = own && newest <= own.last ? own.error : null;
-      taint.parts = undefined;
     }
-    return root.verdict ?? null;
+    return root.verdict;
   }
 
   #clear(): void {
@@ -137,38 +138,35 @@ export class FaultLog {
   }
 
   #read(): Promise<void> {
-    if (this.#issued === this.#requested) return this.#reading;
-    const [base, through] = [this.#requested, this.#issued];
+    const launches = this.#logged;
+    if (launches.length === 0) return this.#reading;
     const log = this.backend.read(this.#buffer, 0, LOG_BYTES);
-    this.#clear();
-    this.#requested = through;
     this.#reading = Promise.all([log, this.#reading]).then(([bytes]) => {
-      this.#parse(new Uint32Array(bytes), base);
-      this.#known = through;
+      this.#parse(new Uint32Array(bytes), launches);
+      this.#known += launches.length;
     });
+    // Nothing may be waiting for this read. Later ones are chained to it, and report its failure.
+    this.#reading.catch(() => undefined);
+    this.#logged = [];
+    this.#clear();
     return this.#reading;
   }
 
-  #parse(log: Uint32Array, base: number): void {
-    let last = base;
-    for (let slot = 0; slot < Math.min(log[COUNT], CAPACITY); slot++) {
-      const [serial, operation, low, high, isNegative, ...length] = log.subarray(
+  #parse(log: Uint32Array, launches: readonly Taint[]): void {
+    for (let slot = 0; slot < log[COUNT]; slot++) {
+      const [serial, operation, low, high, isNegative, lengthLow, lengthHigh] = log.subarray(
         HEADER + slot * ENTRY,
         HEADER + (slot + 1) * ENTRY,
       );
       const bits = (BigInt(high) << 32n) | BigInt(low);
+      const length = lengthLow + lengthHigh * 2 ** 32;
       const error = new IndexError(
         `${this.#operations[operation]}: index ${isNegative ? BigInt.asIntN(64, bits) : bits} is ` +
-          `outside an axis of length ${length[0] + length[1] * 2 ** 32}.`,
+          `outside an axis of length ${length}. ` +
+          (length > 0 ? `Use indices from ${-length} to ${length - 1}.` : "No index fits it."),
       );
-      last = base + serial;
-      this.#failures.push({ first: last, last, error });
+      launches[serial - 1].verdict = error;
+      this.#unreported.push(error);
     }
-    if (log[COUNT] <= CAPACITY) return;
-    const error = new IndexError(
-      `Over ${CAPACITY} operations met an index out of range since the last read, too many to ` +
-        `tell apart, and this result may depend on one of them.`,
-    );
-    this.#failures.push({ first: last + 1, last: base + log[LATEST], error });
   }
 }

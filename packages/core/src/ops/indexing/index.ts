@@ -1,1 +1,5 @@
-export {};
+export { bincount } from "./bincount.js";
+export { compress, nonzero } from "./masks.js";
+export { addAt, put } from "./put.js";
+export { searchsorted } from "./searchsorted.js";
+export { take, takeAlongAxis } from "./take.js";

@@ -1,1 +1,2 @@
-export {};
+export { cumprod, cumsum } from "./cumulative.js";
+export { argsort, sort, topk } from "./sorting.js";

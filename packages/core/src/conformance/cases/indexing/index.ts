@@ -1,3 +1,6 @@
 import type { Case } from "../../case.js";
+import { lateErrorCases } from "./late-errors.js";
+import { searchingCases } from "./searching.js";
+import { selectingCases } from "./selecting.js";
 
-export const cases: Case[] = [];
+export const cases: Case[] = [...selectingCases, ...searchingCases, ...lateErrorCases];

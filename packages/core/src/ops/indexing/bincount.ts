@@ -1,0 +1,80 @@
+import { checkArray, checkInteger, checkOptions, run } from "../../api/arguments.js";
+import type { DTypeOption, GpuArray } from "../../api/array.js";
+import type { Planner } from "../../api/context.js";
+import { ScalarArgument } from "../../api/launch.js";
+import { checkDType, type DType, type IntegerDType } from "../../dtype/dtypes.js";
+import type { SumOf } from "../../dtype/inference.js";
+import { IndexError, ShapeError, show } from "../../errors.js";
+import { copyOf, mapInto, passThrough } from "../../kernels/map.js";
+import { checkCountable } from "../../kernels/reduction.js";
+import { checkShape, sameShape } from "../../layout/shape.js";
+import { sumDType } from "../reductions/sums.js";
+import { planPut } from "./put.js";
+import { checkIndices } from "./selection.js";
+
+export interface BincountOptions<
+  W extends DType = DType,
+  T extends DType = DType,
+> extends DTypeOption<T> {
+  /** What each element adds to its bin, in place of 1. */
+  readonly weights?: GpuArray<W>;
+  /** The fewest bins. */
+  readonly minlength?: number;
+}
+
+/** How many bins reach the greatest element. */
+async function binsFor(x: GpuArray): Promise<number> {
+  if (x.size === 0) return 0;
+  using least = x.min();
+  using greatest = x.max();
+  const [low, high] = (await Promise.all([least.item(), greatest.item()])).map(Number);
+  if (low >= 0) return high + 1;
+  throw new IndexError(
+    `bincount: there is no bin ${low}. Shift or clip the elements to 0 or more.`,
+  );
+}
+
+function planBincount(
+  planner: Planner,
+  x: GpuArray,
+  weights: GpuArray | undefined,
+  bins: number,
+  dtype: DType | undefined,
+): GpuArray {
+  const own = sumDType(weights?.dtype ?? "bool");
+  if (!dtype && own === "int32") checkCountable(planner, [x], 0);
+  const totals = planner.allocate(checkShape(planner.operation, bins), dtype ?? own);
+  mapInto(planner, passThrough, [new ScalarArgument(0)], [totals]);
+  return planPut(planner, "add", totals, x, weights ?? new ScalarArgument(1), 0);
+}
+
+/**
+ * How often each integer from 0 to the greatest occurs in a vector, or the sum of its `weights`.
+ * It waits for the device to find the greatest; `addAt` counts into known bins without waiting.
+ */
+export async function bincount<W extends DType = "bool", T extends DType = SumOf<W>>(
+  x: GpuArray<IntegerDType>,
+  options?: BincountOptions<W, T>,
+): Promise<GpuArray<NoInfer<T>>> {
+  const checked = checkOptions("bincount", options, ["weights", "minlength", "dtype"]);
+  const { weights, minlength = 0, dtype } = checked;
+  const { shape } = checkIndices("bincount", "x", x);
+  checkInteger("bincount", "minlength", minlength, 0);
+  if (dtype !== undefined) checkDType("bincount", dtype);
+  if (shape.length !== 1) {
+    throw new ShapeError(`bincount: x has shape ${show(shape)}. Reshape it to a vector.`);
+  }
+  if (
+    weights !== undefined &&
+    !sameShape(checkArray("bincount", "weights", weights).shape, shape)
+  ) {
+    throw new ShapeError(
+      `bincount: weights have shape ${show(weights.shape)}, but x has ${show(shape)}.`,
+    );
+  }
+  // The caller may change or dispose the operands, or end their scope, during the wait.
+  using bins = run("bincount", copyOf, x).keep();
+  using amounts = weights && run("bincount", copyOf, weights).keep();
+  const count = Math.max(minlength, await binsFor(bins));
+  return run("bincount", planBincount, bins, amounts, count, dtype) as GpuArray<T>;
+}

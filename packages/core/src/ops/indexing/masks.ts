@@ -1,0 +1,121 @@
+// Selection by truth. The size of the result comes from the data, so these wait for the device.
+// What they need after the wait they keep, since the caller may by then have changed or freed it.
+import { checkArray, checkOptions, results, run } from "../../api/arguments.js";
+import type { DTypeOption, GpuArray } from "../../api/array.js";
+import type { Planner } from "../../api/context.js";
+import type { Results } from "../../api/inference.js";
+import type { DType } from "../../dtype/dtypes.js";
+import { ShapeError, show } from "../../errors.js";
+import type { IndexDType } from "../../ir/builder.js";
+import { when } from "../../ir/control.js";
+import { asIndex } from "../../ir/tensor.js";
+import { copyOf } from "../../kernels/map.js";
+import { checkCountable } from "../../kernels/reduction.js";
+import { scanInto, type Scan } from "../../kernels/scan.js";
+import { indexDTypeFor } from "../../kernels/sort.js";
+import { sweep } from "../../kernels/sweep.js";
+import { variants } from "../../kernels/variants.js";
+import { checkAxis, sizeOf } from "../../layout/shape.js";
+import { checkIndexDType } from "../reductions/extrema.js";
+import type { AxisOption } from "./selection.js";
+import { planTake } from "./take.js";
+
+const counting = variants((dtype: IndexDType): Scan => ({
+  map: ([x]) => [x.astype("bool").astype(dtype)],
+  identity: () => [0],
+  combine: ([a], [b]) => [a.add(b)],
+}));
+
+/** For each element of `mask` in row-major order, how many are true up to and including it. */
+function planRanks(planner: Planner, mask: GpuArray): GpuArray {
+  const ranks = planner.allocate([mask.size], indexDTypeFor(planner, mask.size));
+  scanInto(planner, counting(ranks.dtype), [mask.reshape(mask.size)], [ranks], 0);
+  return ranks;
+}
+
+const countOf = async (ranks: GpuArray): Promise<number> =>
+  ranks.size > 0 ? Number(await ranks.slice(-1).item()) : 0;
+
+/** Lists one coordinate of each true element: that of an axis with this row-major `stride`. */
+const listCoordinates = sweep<{
+  ranks: GpuArray;
+  output: GpuArray;
+  stride: number;
+  length: number;
+}>({
+  name: "listCoordinates",
+  fills: true,
+  visit(i, { ranks, output, stride, length }) {
+    const earlier = i.eq(0).select(0, ranks.at(i.sub(1).max(0)));
+    when(ranks.at(i).gt(earlier), () => {
+      output.set([asIndex(earlier, i)], i.quot(stride).rem(length));
+    });
+  },
+});
+
+/** `ranks` has the mask's shape here. */
+function planNonzero(
+  planner: Planner,
+  ranks: GpuArray,
+  count: number,
+  dtype: IndexDType,
+): GpuArray[] {
+  return ranks.shape.map((length, axis) => {
+    if (dtype === "int32") checkCountable(planner, [ranks], axis);
+    const output = planner.allocate([count], dtype);
+    const stride = sizeOf(ranks.shape.slice(axis + 1));
+    const args = { ranks: ranks.reshape(ranks.size), output, stride, length };
+    listCoordinates(planner, ranks.size, args, undefined);
+    return output;
+  });
+}
+
+/** The coordinates of the elements that are not zero, in row-major order: one vector for each axis. */
+export async function nonzero<T extends IndexDType = "int32">(
+  x: GpuArray,
+  options?: DTypeOption<T>,
+): Promise<Results<GpuArray<NoInfer<T>>[]>> {
+  const dtype = checkIndexDType("nonzero", checkOptions("nonzero", options, ["dtype"]).dtype);
+  if (checkArray("nonzero", "x", x).ndim === 0) {
+    throw new ShapeError("nonzero: a 0-D array has no coordinates. Reshape it to [1].");
+  }
+  using ranks = run("nonzero", planRanks, x).keep();
+  const count = await countOf(ranks);
+  return results(
+    run("nonzero", planNonzero, ranks.reshape(x.shape), count, dtype) as GpuArray<T>[],
+  );
+}
+
+function planCompress(
+  planner: Planner,
+  ranks: GpuArray,
+  count: number,
+  x: GpuArray,
+  axis: unknown,
+): GpuArray {
+  const [indices] = planNonzero(planner, ranks, count, indexDTypeFor(planner, ranks.size));
+  return planTake(planner, x, indices, axis);
+}
+
+/**
+ * The slices of `x` along an axis, or with no axis its flattened elements, at which the vector
+ * `condition` is true or not zero. Slices past the end of `condition` are left out.
+ */
+export async function compress<D extends DType>(
+  condition: GpuArray,
+  x: GpuArray<D>,
+  options?: AxisOption,
+): Promise<GpuArray<D>> {
+  const { axis } = checkOptions("compress", options, ["axis"]);
+  const { shape, size, ndim } = checkArray("compress", "x", x);
+  const length = axis === undefined ? size : shape[checkAxis("compress", axis, ndim)];
+  if (checkArray("compress", "condition", condition).ndim !== 1 || condition.size > length) {
+    throw new ShapeError(
+      `compress: condition has shape ${show(condition.shape)}, but must be a vector of at most ` +
+        `${length} elements. Reshape or slice it.`,
+    );
+  }
+  using ranks = run("compress", planRanks, condition).keep();
+  using source = run("compress", copyOf, x).keep();
+  return run("compress", planCompress, ranks, await countOf(ranks), source, axis) as GpuArray<D>;
+}

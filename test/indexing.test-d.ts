@@ -1,0 +1,48 @@
+import {
+  addAt,
+  argsort,
+  bincount,
+  compress,
+  cumprod,
+  cumsum,
+  nonzero,
+  put,
+  searchsorted,
+  sort,
+  take,
+  takeAlongAxis,
+  topk,
+  type DType,
+  type GpuArray,
+} from "@gpuarray/core";
+import { expectTypeOf, test } from "vitest";
+
+declare const of: <D extends DType>(dtype: D) => GpuArray<D>;
+const [x, indices] = [of("float16"), of("uint8")];
+
+test("selections keep the dtype of their source, and take only integer indices", async () => {
+  expectTypeOf(take(x, indices).dtype).toEqualTypeOf<"float16">();
+  expectTypeOf(takeAlongAxis(x, indices, { out: of("float32") }).dtype).toEqualTypeOf<"float32">();
+  expectTypeOf(put(x, indices, 1).dtype).toEqualTypeOf<"float16">();
+  expectTypeOf(addAt(x, indices, of("float32")).dtype).toEqualTypeOf<"float16">();
+  expectTypeOf((await compress(of("bool"), x)).dtype).toEqualTypeOf<"float16">();
+  expectTypeOf(sort(x).dtype).toEqualTypeOf<"float16">();
+  expectTypeOf(topk(x, 1).values.dtype).toEqualTypeOf<"float16">();
+  // @ts-expect-error Floats are no indices.
+  take(x, x);
+});
+
+test("indices are int32 unless dtype says int64", async () => {
+  expectTypeOf(argsort(x).dtype).toEqualTypeOf<"int32">();
+  expectTypeOf(topk(x, 1, { dtype: "int64" }).indices.dtype).toEqualTypeOf<"int64">();
+  expectTypeOf(searchsorted(x, 1, { dtype: "int64" }).dtype).toEqualTypeOf<"int64">();
+  expectTypeOf((await nonzero(x))[0].dtype).toEqualTypeOf<"int32">();
+});
+
+test("totals have the dtype of a sum", async () => {
+  expectTypeOf(cumsum(of("bool")).dtype).toEqualTypeOf<"int32">();
+  expectTypeOf(cumprod(indices).dtype).toEqualTypeOf<"uint64">();
+  expectTypeOf(cumsum(x, { dtype: "float32" }).dtype).toEqualTypeOf<"float32">();
+  expectTypeOf((await bincount(indices)).dtype).toEqualTypeOf<"int32">();
+  expectTypeOf((await bincount(indices, { weights: x })).dtype).toEqualTypeOf<"float16">();
+});
