@@ -38,7 +38,7 @@ export const roundingCases: Case[] = [
       );
     },
   })),
-  ...forDTypes(FLOATS, ["float32"], (dtype) => ({
+  ...forDTypes(FLOATS, [], (dtype) => ({
     name: "rounding: decimals scale, round and scale back, without overflow",
     async run(t) {
       const working = (value: number): number =>

@@ -28,12 +28,13 @@ export const selectionCases: Case[] = [
   })),
   {
     name: "selection: the dtype of a condition does not reach the result",
+    tier: "full",
     async run(t) {
       const result = where(t.device.array([0, 7], { dtype: "int32" }), 1.5, -1);
       await t.expect(result, HostArray.vector("float32", [-1, 1.5]));
     },
   },
-  ...forDTypes([...INTEGERS, ...FLOATS], ["float32"], (dtype) => ({
+  ...forDTypes([...INTEGERS, ...FLOATS], [], (dtype) => ({
     name: "selection: clip lets NaN through, and max wins over min",
     async run(t) {
       const [x, min] = pairsOf(t, dtype) as HostArray<Real>[];

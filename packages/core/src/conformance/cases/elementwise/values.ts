@@ -46,7 +46,7 @@ function complexEdges(dtype: gpu.DType): HostArray {
 }
 
 export const valueCases: Case[] = [
-  ...forDTypes(ALL_DTYPES, ["float32", "complex64"], (dtype) => ({
+  ...forDTypes(ALL_DTYPES, ["complex64"], (dtype) => ({
     name: "functions: classes and parts",
     run(t) {
       const x = isComplex(dtype) ? complexEdges(dtype) : samplesOf(t, dtype);
@@ -66,7 +66,7 @@ export const valueCases: Case[] = [
       );
     },
   })),
-  ...forDTypes(ALL_DTYPES, ["float32"], (dtype) => ({
+  ...forDTypes(ALL_DTYPES, [], (dtype) => ({
     name: "functions: logic takes all but zero as true",
     run(t) {
       const inputs = pairsOf(t, dtype, 50);

@@ -86,7 +86,7 @@ export const exampleCases: Case[] = [
         await t.holds(pad(x, [5, 4], { mode }), PADDED[mode], mode);
     },
   },
-  ...underProfiles(["default"], {
+  ...underProfiles(["wide"], {
     name: "shapes: roll, tile and repeat",
     async run(t) {
       const x = t.device.array([1, 2, 3]);

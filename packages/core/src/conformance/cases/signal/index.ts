@@ -71,7 +71,7 @@ const SIZES: readonly (readonly Shape[])[] = [
 ];
 
 export const cases: Case[] = [
-  ...underProfiles(["default", "gpu"], {
+  ...underProfiles(["wide"], {
     name: "signal: every mode, across the edges of tiles and of blocks of weights",
     async run(t) {
       for (const shapes of SIZES) for (const variant of VARIANTS) await check(t, variant, shapes);
@@ -90,7 +90,7 @@ export const cases: Case[] = [
       }
     },
   },
-  ...forDTypes(ALL_DTYPES, ["complex64"], (dtype) => ({
+  ...forDTypes(ALL_DTYPES, [], (dtype) => ({
     name: "signal: sums of products",
     profile: "gpu",
     async run(t) {
@@ -120,6 +120,7 @@ export const cases: Case[] = [
   },
   {
     name: "signal: even windows lean as in SciPy",
+    profile: "gpu",
     async run(t) {
       const [x, w] = [t.device.array([[1, 2, 3, 4, 5]]), t.device.array([[1, 10, 100, 1000]])];
       await t.holds(correlate2d(x, w, { mode: "same" }), [[3210, 4321, 5432, 543, 54]]);
@@ -130,6 +131,7 @@ export const cases: Case[] = [
   },
   {
     name: "signal: NaN spreads no further than the window, and out may be the image",
+    profile: "gpu",
     async run(t) {
       const x = t.device.array([[1, 2, 3, NaN, 5, 6, 7]]);
       correlate2d(x, t.device.array([[1, 1, 1]]), { mode: "same", out: x });
