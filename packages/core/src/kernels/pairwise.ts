@@ -1,8 +1,9 @@
 // The all-pairs engine: folds each row of one batch of matrices with each row of another.
 import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
-import type { Input, Template } from "../api/launch.js";
-import { unravel } from "../ir/tensor.js";
+import type { Input, Template, Traced } from "../api/launch.js";
+import { unravel, type Tensor } from "../ir/tensor.js";
+import type { Value } from "../ir/value.js";
 import { accessAlong } from "../layout/access.js";
 import { ceilDiv, range, sizeOf } from "../layout/shape.js";
 import { collapse, pickAxes, type Layout } from "../layout/strides.js";
@@ -17,14 +18,42 @@ import {
   sideOf,
   stridedPanel,
   tilingFor,
+  type Panel,
   type PanelAccess,
   type Tiling,
 } from "./tiles.js";
 
+/** One of a batch of stored operands, and how its last two axes can be loaded. */
+export interface Stored {
+  readonly tensor: Tensor;
+  readonly base: Value;
+  readonly access: PanelAccess;
+}
+
+/** An operand of the tile kernel, in any storage format. */
+export interface PanelSource<Settings = unknown> {
+  /** It has all the batch axes of the results, and then axes of its own. */
+  readonly array: GpuArray;
+  /** Arguments of the launch, which `open` gets traced. */
+  readonly settings: Settings;
+  /** Programs are keyed by this function, so it must be made once. */
+  open(stored: Stored, settings: Traced<Settings>): Panel;
+}
+
+export const openStrided = ({ tensor, base, access }: Stored): Panel =>
+  stridedPanel(tensor, base, access);
+
+/** A batch of plain matrices, of shape `[..., rows, depth]`. */
+export const stridedSource = (array: GpuArray): PanelSource => ({
+  array,
+  settings: undefined,
+  open: openStrided,
+});
+
 interface Args {
-  readonly left: GpuArray;
-  readonly right: GpuArray;
+  readonly sources: readonly PanelSource[];
   readonly sink: Sink;
+  readonly sizes: readonly [m: number, n: number, depth: number];
   /** The lengths of the batch axes, then the numbers of splits, tile rows and tile columns. */
   readonly grid: readonly number[];
   /** The stretch of the inner axis that each split takes. */
@@ -43,26 +72,27 @@ interface Spec {
 const pairwiseTemplate: Template<Args, Spec> = {
   name: "pairwise",
   fills: true,
-  body(k, { left, right, sink, grid, chunk }, { fold, dtypes, tiling, access, storeWidth }) {
+  body(k, { sources, sink, sizes, grid, chunk }, { fold, dtypes, tiling, access, storeWidth }) {
+    const [m, n, depth] = sizes;
     const place = unravel(k.group, grid);
     const batch = place.slice(0, -3);
     const [split, tileRow, tileColumn] = place.slice(-3);
     const start = split.mul(chunk);
+    const [left, right] = sources.map(({ array, settings, open }, side) =>
+      open({ tensor: array, base: array.locate(batch), access: access[side] }, settings),
+    );
     const { rows, columns, totals } = foldTile(k, tiling, {
       fold,
       accumulator: dtypes.accumulator,
-      panels: [
-        stridedPanel(left, left.locate(batch), access[0]),
-        stridedPanel(right, right.locate(batch), access[1]),
-      ],
+      panels: [left, right],
       corner: [tileRow.mul(sideOf(tiling)), tileColumn.mul(sideOf(tiling))],
       start,
-      stop: start.add(chunk).min(left.length(-1)),
+      stop: start.add(chunk).min(depth),
     });
 
     for (const [i, row] of rows.entries()) {
       for (let j = 0; j < columns.length; j += storeWidth) {
-        k.when(row.lt(left.length(-2)).and(columns[j].lt(right.length(-2))), () => {
+        k.when(row.lt(m).and(columns[j].lt(n)), () => {
           const lanes = range(storeWidth).map((lane) =>
             finished(fold, dtypes, sink, totals[i][j + lane].get(), [
               ...batch,
@@ -82,11 +112,14 @@ const pairwiseTemplate: Template<Args, Spec> = {
 };
 
 /** Layouts of batches of matrices, with their common batch axes collapsed. */
-export function collapseBatch(layouts: readonly Layout[]): Layout[] {
-  const batchAxes = range(layouts[0].shape.length - 2);
+export function collapseBatch(
+  layouts: readonly Layout[],
+  batchRank = layouts[0].shape.length - 2,
+): Layout[] {
+  const batchAxes = range(batchRank);
   return collapse(layouts.map((layout) => pickAxes(layout, batchAxes))).map((batch, i) => ({
-    shape: [...batch.shape, ...layouts[i].shape.slice(-2)],
-    strides: [...batch.strides, ...layouts[i].strides.slice(-2)],
+    shape: [...batch.shape, ...layouts[i].shape.slice(batchRank)],
+    strides: [...batch.strides, ...layouts[i].strides.slice(batchRank)],
     offset: batch.offset,
   }));
 }
@@ -112,29 +145,47 @@ export function pairwiseInto(planner: Planner, fold: Fold, job: PairwiseJob): vo
     const inputs = [left.slice("...", null, ":"), right.slice("...", null, ":", ":")];
     return reduceInto(planner, fold, { ...job, inputs }, [ndim]);
   }
+  tileInto(planner, fold, { ...job, sources: [stridedSource(left), stridedSource(right)], depth });
+}
 
-  const sink = finalSink(planner, job, depth);
+/** Into how many parts to cut the inner axis: to fill the device, and before rounding piles up. */
+export function splitsWanted({ profile }: Planner, groups: number, depth: number): number {
+  const toFill = Math.min(profile.fillingGroups / 4 / groups, depth / profile.longestChain);
+  return Math.max(1, Math.floor(toFill), ceilDiv(depth, profile.longestChain ** 2));
+}
+
+/** Two operands whose rows have `depth` elements, for outputs of shape `[..., m, n]`. */
+export interface PanelJob extends Omit<FoldJob, "inputs"> {
+  readonly sources: readonly [left: PanelSource, right: PanelSource];
+  readonly depth: number;
+}
+
+/** Folds every pair of rows in the tile kernel. The sources must not overlap the outputs. */
+export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
+  const { sources, depth } = job;
+  const { shape, size } = job.outputs[0];
+  if (size === 0) return;
+  const batch = shape.slice(0, -2);
+  const [m, n] = shape.slice(-2);
+  const inputs = sources.map(({ array }) => array);
+  const sink = finalSink(planner, { ...job, inputs }, depth);
   const results = [...sink.output, ...sink.extra].map((input) => spread(planner, input, shape));
-  const layouts = collapseBatch([left, right, ...results]);
-  const relaid = <T extends Input>(inputs: readonly T[], first: number): T[] =>
-    inputs.map((input, i) => withLayout(planner, input, layouts[first + i]));
+  const layouts = collapseBatch([...inputs, ...results], batch.length);
+  const relaid = <T extends Input>(some: readonly T[], first: number): T[] =>
+    some.map((input, i) => withLayout(planner, input, layouts[first + i]));
   const final = {
     ...sink,
     output: relaid(sink.output, 2),
     extra: relaid(sink.extra, 2 + sink.output.length),
   };
 
-  const { profile } = planner;
-  const dtypes = dtypesOf(planner, fold, job.inputs, job.extras);
+  const dtypes = dtypesOf(planner, fold, inputs, job.extras);
   const tiling = tilingFor(planner, [sizeOf(batch), m, n], dtypes.inputs, dtypes.accumulator);
   const tiles = [m, n].map((length) => ceilDiv(length, sideOf(tiling)));
   const groups = sizeOf([...batch, ...tiles]);
-  if (groups === 0) return;
-  // A long inner axis is split when there are few tiles, and before rounding error can pile up.
-  const toFill = Math.min(profile.fillingGroups / 4 / groups, depth / profile.longestChain);
-  const wanted = Math.max(1, Math.floor(toFill), ceilDiv(depth, profile.longestChain ** 2));
-  const chunk = ceilDiv(depth, wanted * tiling.depth) * tiling.depth;
-  const splits = ceilDiv(depth, chunk);
+  const steps = Math.max(1, ceilDiv(depth, tiling.depth));
+  const stepsEach = ceilDiv(steps, splitsWanted(planner, groups, depth));
+  const splits = ceilDiv(steps, stepsEach);
   const partial =
     splits > 1 ? partialSink(planner, dtypes, layouts[2].shape, splits, "outer") : undefined;
 
@@ -144,20 +195,20 @@ export function pairwiseInto(planner: Planner, fold: Fold, job: PairwiseJob): vo
     (partial ?? final).output.every(
       (output) => accessAlong(output, columnAxis, BLOCK) === "vector",
     );
-  const [a, b] = relaid([left, right], 0);
+  const arrays = relaid(inputs, 0);
   planner.launch(pairwiseTemplate, {
     args: {
-      left: a,
-      right: b,
+      sources: sources.map((source, side) => ({ ...source, array: arrays[side] })),
       sink: partial ?? final,
-      grid: [...a.shape.slice(0, -2), splits, ...tiles],
-      chunk,
+      sizes: [m, n, depth],
+      grid: [...layouts[2].shape.slice(0, -2), splits, ...tiles],
+      chunk: stepsEach * tiling.depth,
     },
     spec: {
       fold,
       dtypes,
       tiling,
-      access: [a, b].map(panelAccess),
+      access: arrays.map(panelAccess),
       storeWidth: isVectorised ? BLOCK : 1,
     },
     groups: groups * splits,

@@ -65,6 +65,16 @@ export interface Panel {
    * reach past the operand's end: what it holds there is never used, but must be safe to load.
    */
   block(row: Value, depth: Value): Value[][];
+  /**
+   * For a left panel with structural zeros: the depths at which a row has entries. Neither end may
+   * fall as the row rises. Other depths are skipped, since a zero would turn an infinity into NaN.
+   */
+  readonly span?: (row: Value) => Span;
+}
+
+export interface Span {
+  readonly start: Value;
+  readonly stop: Value;
 }
 
 /** How to load a strided panel whose last two axes are its rows and its depth. */
@@ -130,7 +140,7 @@ export interface TileJob {
 /** Folds one tile. The whole group, of `threads`² threads, must call it together. */
 export function foldTile(k: Builder, tiling: Tiling, job: TileJob): Tile {
   const { threads, results, depth } = tiling;
-  const { panels, corner, start, stop } = job;
+  const { panels, corner } = job;
   const pitch = pitchOf(tiling);
   const [rowBlocks, depthBlocks] = [sideOf(tiling) / BLOCK, depth / BLOCK];
   const blocks = rowBlocks * depthBlocks;
@@ -160,20 +170,42 @@ export function foldTile(k: Builder, tiling: Tiling, job: TileJob): Tile {
     range(results).map(() => new Accumulator(job.fold, job.accumulator)),
   );
 
+  const [rows, columns] = runStarts.map((starts, side) =>
+    starts.flatMap((at) => range(BLOCK).map((i) => corner[side].add(at).add(i))),
+  );
+
+  const { span } = panels[0];
+  const edges = span && { top: span(corner[0]), bottom: span(corner[0].add(sideOf(tiling) - 1)) };
+  const start = edges ? job.start.max(edges.top.start.and(-BLOCK)) : job.start;
+  const stop = edges ? job.stop.min(edges.bottom.stop) : job.stop;
+
+  const foldStaged = (from: Value, spans?: readonly Span[]): void => {
+    // Stopping short needs no padding value, which a general fold would not have.
+    const levels = stop.sub(from).min(depth).astype("int32");
+    k.loop({ stop: levels, unroll: spans ? 1 : 4 }, (level) => {
+      const [left, right] = tiles.map((tile, side) => slice(tile, side, level));
+      const at = from.add(level);
+      totals.forEach((row, i) =>
+        k.when(!spans || at.ge(spans[i].start).and(at.lt(spans[i].stop)), () =>
+          row.forEach((total, j) => total.add([left[i], right[j]])),
+        ),
+      );
+    });
+  };
+
   k.loop({ start, stop, step: depth }, (from) => {
     stage(0, from);
     stage(1, from);
     k.barrier();
-    // Stopping short needs no padding value, which a general fold would not have.
-    k.loop({ stop: stop.sub(from).min(depth).astype("int32"), unroll: 4 }, (level) => {
-      const [left, right] = tiles.map((tile, side) => slice(tile, side, level));
-      totals.forEach((row, i) => row.forEach((total, j) => total.add([left[i], right[j]])));
-    });
+    if (edges) {
+      const isDense = from.ge(edges.bottom.start).and(from.add(depth).le(edges.top.stop));
+      k.when(
+        isDense,
+        () => foldStaged(from),
+        () => foldStaged(from, rows.map(span)),
+      );
+    } else foldStaged(from);
     k.barrier();
   });
-
-  const [rows, columns] = runStarts.map((starts, side) =>
-    starts.flatMap((at) => range(BLOCK).map((i) => corner[side].add(at).add(i))),
-  );
   return { rows, columns, totals };
 }

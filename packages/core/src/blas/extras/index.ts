@@ -1,1 +1,3 @@
-export {};
+export { col2im, im2col } from "./columns.js";
+export { convgemm } from "./convgemm.js";
+export { had, omatcopy } from "./scaled.js";
