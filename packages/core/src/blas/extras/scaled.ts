@@ -2,6 +2,7 @@
 import { checkArray, checkOptions, run } from "../../api/arguments.js";
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
+import { conjugate } from "../../ir/complex-parts.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { applyScaling, scaling, swapLastAxes } from "../../kernels/product.js";
 import { widened } from "../../kernels/reduction.js";
@@ -18,7 +19,6 @@ import {
   type Update,
   type UpdateOptions,
 } from "../arguments.js";
-import { conjugate } from "../conjugate.js";
 
 const scaledProduct: Compute = ([x, y, ...factors]) => [
   applyScaling(widened(x).mul(widened(y)), factors),

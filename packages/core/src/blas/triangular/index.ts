@@ -1,1 +1,1 @@
-export {};
+export { tbsv, tpsv, trsm, trsv } from "./routines.js";

@@ -1,0 +1,146 @@
+// Symmetric and Hermitian updates of rank k and 2k.
+import { checkArray, checkOptions, run } from "../../api/arguments.js";
+import { isGpuArray, type GpuArray } from "../../api/array.js";
+import type { Planner } from "../../api/context.js";
+import { isComplex, type DType } from "../../dtype/dtypes.js";
+import { realOf } from "../../dtype/promotion.js";
+import { ArgumentError, DTypeError, show } from "../../errors.js";
+import { apartFrom, mapInto, passThrough } from "../../kernels/map.js";
+import { ZERO, type Factor } from "../../kernels/product.js";
+import {
+  ANY_MATRIX,
+  batchOf,
+  checkTransposition,
+  checkUpdate,
+  checkUplo,
+  commonDType,
+  updateTarget,
+  type BlasDType,
+  type Transposition,
+  type Update,
+  type UpdateOptions,
+  type Uplo,
+  type UploOption,
+} from "../arguments.js";
+import { applyTransposition } from "../conjugate.js";
+import { addProduct, addProductAndMirror } from "./triangle-update.js";
+
+/** What a routine does to its second factor: `"conjugate"` makes it Hermitian. */
+type Mirror = Exclude<Transposition, "none">;
+
+export interface RankKOptions<D extends BlasDType> extends UploOption, UpdateOptions<D> {
+  /**
+   * Mirrors the first factor of each product instead of the second. For complex arrays it must be
+   * the routine's own kind: `"transpose"` if that is symmetric, `"conjugate"` if it is Hermitian.
+   */
+  readonly trans?: Transposition;
+}
+
+interface Settings {
+  readonly mirror: Mirror;
+  readonly trans: Transposition;
+  readonly uplo: Uplo;
+}
+
+function checkReal(routine: string, name: string, factor: Factor, dtype: DType): void {
+  if (isGpuArray(factor) ? !isComplex(factor.dtype) : typeof factor.value !== "object") return;
+  throw new DTypeError(
+    `${routine}: ${name} must be real, or the result would not be Hermitian. ` +
+      `Give a number or a 0-d ${realOf(dtype)} array.`,
+  );
+}
+
+function planRankK(
+  planner: Planner,
+  a: GpuArray,
+  b: GpuArray | undefined,
+  { mirror, trans, uplo }: Settings,
+  update: Update,
+): GpuArray {
+  const { operation } = planner;
+  const { alpha, beta } = update;
+  const dtype = commonDType(operation, { a, b, out: update.out });
+  if (isComplex(dtype) && trans !== "none" && trans !== mirror) {
+    throw new ArgumentError(
+      `${operation}: for ${dtype}, trans must be "none" or ${show(mirror)}, not ${show(trans)}.`,
+    );
+  }
+  const isHermitian = isComplex(dtype) && mirror === "conjugate";
+  if (isHermitian && !b) checkReal(operation, "alpha", alpha, dtype);
+  if (isHermitian) checkReal(operation, "beta", beta, dtype);
+  const batch = batchOf(operation, "a", a, ANY_MATRIX);
+  const batches = b ? [batch, batchOf(operation, "b", b, a.shape.slice(-2))] : [batch];
+  const n = a.shape[a.ndim - (trans === "none" ? 2 : 1)];
+  const out = updateTarget(planner, update, dtype, batches, [n, n]);
+  if (!update.out) mapInto(planner, passThrough, [ZERO], [out]);
+
+  const triangle = {
+    out,
+    alpha: apartFrom(planner, alpha, [out]),
+    beta: isGpuArray(beta) || !beta.isZero ? apartFrom(planner, beta, [out]) : undefined,
+    isLower: Number(uplo === "lower"),
+    isHermitian: Number(isHermitian),
+  };
+  const left = applyTransposition(a, trans);
+  const right = applyTransposition(b ?? a, trans === "none" ? mirror : "none");
+  (b ? addProductAndMirror : addProduct)(planner, triangle, left, right);
+  return out;
+}
+
+function runRankK<D extends BlasDType>(
+  routine: string,
+  mirror: Mirror,
+  operands: readonly GpuArray<D>[],
+  options: RankKOptions<D>,
+): GpuArray<D> {
+  const checked = checkOptions(routine, options, ["uplo", "trans", "alpha", "beta", "out"]);
+  const arrays = operands.map((operand, i) => checkArray(routine, "ab"[i], operand));
+  const settings = {
+    mirror,
+    trans: checkTransposition(routine, "trans", checked.trans),
+    uplo: checkUplo(routine, checked.uplo),
+  };
+  const update = checkUpdate(routine, checked);
+  return run(routine, planRankK, arrays[0], arrays.at(1), settings, update) as GpuArray<D>;
+}
+
+/**
+ * `out = alpha · a · aᵀ + beta · out`, or with `aᵀ · a` given `trans`, in the `uplo` triangle alone.
+ * Without `out`, the other triangle of the result is 0.
+ */
+export function syrk<D extends BlasDType>(a: GpuArray<D>, options: RankKOptions<D>): GpuArray<D> {
+  return runRankK("syrk", "transpose", [a], options);
+}
+
+/**
+ * `syrk` with `a · aᴴ`, or `aᴴ · a` given `trans`. `alpha` and `beta` are real. The imaginary parts
+ * of the diagonal of `out` are not read, and become 0.
+ */
+export function herk<D extends BlasDType>(a: GpuArray<D>, options: RankKOptions<D>): GpuArray<D> {
+  return runRankK("herk", "conjugate", [a], options);
+}
+
+/**
+ * `out = alpha · (a · bᵀ + b · aᵀ) + beta · out`, or with `aᵀ · b + bᵀ · a` given `trans`, in the
+ * `uplo` triangle alone. Without `out`, the other triangle of the result is 0.
+ */
+export function syr2k<D extends BlasDType>(
+  a: GpuArray<D>,
+  b: GpuArray<D>,
+  options: RankKOptions<D>,
+): GpuArray<D> {
+  return runRankK("syr2k", "transpose", [a, b], options);
+}
+
+/**
+ * `syr2k` with `alpha · a · bᴴ + conj(alpha) · b · aᴴ`, or `alpha · aᴴ · b + conj(alpha) · bᴴ · a`
+ * given `trans`. `beta` is real. The imaginary parts of the diagonal of `out` are not read, and
+ * become 0.
+ */
+export function her2k<D extends BlasDType>(
+  a: GpuArray<D>,
+  b: GpuArray<D>,
+  options: RankKOptions<D>,
+): GpuArray<D> {
+  return runRankK("her2k", "conjugate", [a, b], options);
+}

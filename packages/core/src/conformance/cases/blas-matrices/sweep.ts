@@ -1,0 +1,157 @@
+// Turns a routine's entry in a table into cases, across its options, dtypes, views and sizes.
+import type { blas, GpuArray, Shape } from "../../../index.js";
+import { BLAS_DTYPES } from "../../blas-storage.js";
+import { sumsOf } from "../../bounds.js";
+import { forDTypes, underProfiles, type Case } from "../../case.js";
+import { range, type HostArray } from "../../host-array.js";
+import { times, type Element } from "../../numbers.js";
+import { VIEWS, type ViewKind } from "../../placement.js";
+import type { Trial } from "../../trial.js";
+
+export type Float = blas.BlasDType;
+
+export interface Settings {
+  readonly uplo: blas.Uplo;
+  readonly side: blas.Side;
+  readonly diag: blas.Diag;
+  readonly trans: blas.Transposition;
+  readonly transB: blas.Transposition;
+}
+
+/** One call. Each routine says what its two sizes mean. */
+export interface Problem extends Settings {
+  readonly dtype: Float;
+  readonly view: ViewKind;
+  readonly batch: readonly number[];
+  /** The order of the square matrix. */
+  readonly n: number;
+  readonly other: number;
+}
+
+export interface Routine {
+  readonly name: string;
+  /** The values that each of its options can take. */
+  readonly choices: { readonly [K in keyof Settings]?: readonly Settings[K][] };
+  /** The dtype that the quick tier tries it in, if any. */
+  readonly quick?: Float;
+  /** By default all that BLAS has. */
+  readonly dtypes?: readonly Float[];
+  readonly check: (t: Trial, problem: Problem) => Promise<void>;
+}
+
+const DEFAULTS: Settings = {
+  uplo: "lower",
+  side: "left",
+  diag: "nonunit",
+  trans: "none",
+  transB: "none",
+};
+
+const combinationsOf = ({ choices }: Routine): Settings[] =>
+  Object.entries(choices).reduce(
+    (partial, [option, values]) =>
+      partial.flatMap((settings) => values.map((value) => ({ ...settings, [option]: value }))),
+    [DEFAULTS],
+  );
+
+type Sizes = readonly (readonly [n: number, other: number])[];
+
+/** Empty, tiny and prime, then either side of each edge that a profile gives a tile or a block. */
+const EDGES: Sizes = [
+  [0, 3],
+  [3, 0],
+  [1, 1],
+  [2, 5],
+  [5, 1],
+  [15, 17],
+  [16, 16],
+  [17, 15],
+  [31, 9],
+  [32, 33],
+  [33, 31],
+  [63, 2],
+  [64, 7],
+  [65, 65],
+  [127, 3],
+  [128, 1],
+  [129, 9],
+];
+
+/** The cases of one routine. Options are crossed with dtypes and views, and take turns over sizes. */
+export function sweep(routine: Routine): Case[] {
+  const { dtypes = BLAS_DTYPES, quick } = routine;
+  const name = `blas matrices: ${routine.name}`;
+  const combinations = combinationsOf(routine);
+  const narrow = dtypes.includes("float32") ? "float32" : "complex64";
+  const crossed = (base: Omit<Problem, keyof Settings>): Problem[] =>
+    combinations.map((settings) => ({ ...base, ...settings }));
+  const inTurn = (t: Trial, dtype: Float, sizes: Sizes, from = combinations): Problem[] =>
+    sizes.map(([n, other]) => ({
+      dtype,
+      view: "offset",
+      batch: [],
+      n,
+      other,
+      ...t.random.pick(from),
+    }));
+  const checking =
+    (problems: (t: Trial) => Problem[]): Case["run"] =>
+    async (t) => {
+      for (const problem of problems(t)) await routine.check(t, problem);
+    };
+
+  return [
+    ...forDTypes(dtypes, quick ? [quick] : [], (dtype) => ({
+      name: `${name} spans several tiles`,
+      run: checking((t) =>
+        inTurn(t, dtype, [[dtype === quick ? 70 : 133, 11]], combinations.slice(-1)),
+      ),
+    })),
+    ...forDTypes(dtypes, [], (dtype) => ({
+      name: `${name} takes every combination of options, in batches`,
+      profile: "stress",
+      run: checking(() => crossed({ dtype, view: "offset", batch: [2], n: 35, other: 9 })),
+    })),
+    ...VIEWS.filter((view) => view !== "offset").map((view): Case => ({
+      name: `${name} takes every combination of options, in ${view} views`,
+      tier: "full",
+      profile: "stress",
+      run: checking(() =>
+        crossed({ dtype: narrow, view, batch: [], n: view === "contiguous" ? 36 : 34, other: 12 }),
+      ),
+    })),
+    ...underProfiles([], {
+      name: `${name} takes sizes on either side of each edge`,
+      run: checking((t) => inTurn(t, narrow, EDGES)),
+    }),
+  ];
+}
+
+/** A factor with an imaginary part where the dtype has one, and no rounding in any. */
+export const factorFor = (dtype: Float, re: number): Element & blas.Coefficient =>
+  dtype.startsWith("complex") ? { re, im: 0.75 } : re;
+
+/** The terms of element `at` of `alpha · left · right`. */
+export function productTerms(
+  alpha: Element,
+  left: HostArray,
+  right: HostArray,
+  at: readonly number[],
+): Element[] {
+  const [batch, [i, j]] = [at.slice(0, -2), at.slice(-2)];
+  return range(left.shape[left.shape.length - 1]).map((p) =>
+    times(alpha, times(left.at(...batch, i, p), right.at(...batch, p, j))),
+  );
+}
+
+/** Compares a result with the sums of its terms, under a bound that grows with their number. */
+export function expectSums(
+  t: Trial,
+  problem: Problem,
+  result: GpuArray,
+  shape: Shape,
+  terms: (at: number[]) => Element[],
+): Promise<void> {
+  const sums = sumsOf(problem.dtype, shape, (...at) => terms(at));
+  return t.expect(result, sums.exact, { ...sums, label: JSON.stringify(problem) });
+}
