@@ -13,6 +13,7 @@ export type {
 } from "./api/device.js";
 export type { Results } from "./api/inference.js";
 export type { Profile, ProfileOption } from "./api/profile.js";
+export type { RandomGenerator } from "./api/random.js";
 export type { DeviceLimits, DeviceSummary } from "./backend/contract.js";
 export type { ComplexDType, DType, FloatDType, IntegerDType } from "./dtype/dtypes.js";
 export type { DataOf, ElementOf, TypedArray } from "./dtype/elements.js";
@@ -47,7 +48,6 @@ export * from "./ops/indexing/index.js";
 export * from "./ops/maths/index.js";
 export * from "./ops/ordering/index.js";
 export * from "./ops/printing/index.js";
-export * from "./ops/random/index.js";
 export * from "./ops/reductions/index.js";
 export * from "./ops/shapes/index.js";
 export * from "./ops/signal/index.js";

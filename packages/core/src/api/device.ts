@@ -7,6 +7,7 @@ import type { Shape } from "../layout/shape.js";
 import type { Order } from "../layout/strides.js";
 import type { DTypeOption, GpuArray, Nested } from "./array.js";
 import type { Profile, ProfileOption } from "./profile.js";
+import type { RandomGenerator, RandomOptions } from "./random.js";
 
 /** The options of every backend's `openDevice`. */
 export interface DeviceOptions {
@@ -132,6 +133,8 @@ export interface Device extends Disposable {
     count: number,
     options?: DTypeOption<D> & { readonly endpoint?: boolean },
   ): GpuArray<NoInfer<D>>;
+  /** A generator of random arrays, whose state lives on this device. */
+  random(options?: RandomOptions): RandomGenerator;
 
   /**
    * Runs `fn`, which must be synchronous, and frees the arrays that it allocated. Those that it

@@ -10,12 +10,14 @@ import type {
   MemoryUsage,
 } from "../api/device.js";
 import { resolveProfile } from "../api/profile.js";
+import type { RandomGenerator, RandomOptions } from "../api/random.js";
 import type { Backend } from "../backend/contract.js";
 import { DTYPES } from "../dtype/dtypes.js";
 import type { GpuArrayError } from "../errors.js";
 import { hasDType } from "../ir/machine.js";
 import { array, empty, eye, full } from "../ops/arrays/creation.js";
 import { arange, linspace } from "../ops/arrays/ranges.js";
+import { PhiloxGenerator } from "../ops/random/generator.js";
 import { typed } from "./array.js";
 import { DeviceContext } from "./context.js";
 
@@ -58,6 +60,9 @@ class OpenedDevice implements Device {
   }
   linspace(start: number, stop: number, count: number, options?: DTypeOption): never {
     return typed(linspace(this.#context, start, stop, count, options));
+  }
+  random(options?: RandomOptions): RandomGenerator {
+    return new PhiloxGenerator(this.#context, options);
   }
 
   scope<T>(fn: () => T): T {

@@ -1,18 +1,12 @@
 // The decimal digits of finite floats. Signs are left to the caller.
-import { f16round } from "@petamoriken/float16";
 import type { FloatDType } from "../../dtype/dtypes.js";
+import { ROUNDING } from "../../dtype/rounding.js";
 
 /** The number d.ddd · 10^exponent. Only zero has digits that end in 0. */
 export interface Decimal {
   readonly digits: string;
   readonly exponent: number;
 }
-
-export const ROUNDING: Readonly<Record<FloatDType, (x: number) => number>> = {
-  float16: f16round,
-  float32: Math.fround,
-  float64: (x) => x,
-};
 
 /**
  * The decimals of `count` digits on either side of `x`, the nearer first. Ties go to the even one,

@@ -1,6 +1,7 @@
 // NumPy's two ways to print floats: alone, and as cells of one width and notation.
 import type { FloatDType } from "../../dtype/dtypes.js";
-import { exponentText, positional, rounded, ROUNDING, shortest } from "./digits.js";
+import { ROUNDING } from "../../dtype/rounding.js";
+import { exponentText, positional, rounded, shortest } from "./digits.js";
 
 /** What stands before a number that is not negative. */
 type Plus = "" | "+";

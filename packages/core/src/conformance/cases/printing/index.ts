@@ -8,7 +8,7 @@ type Example = readonly [dtype: DType, values: Nested<Scalar>, text: string];
 
 const printing = (behaviour: string, examples: readonly Example[]): Case => ({
   name: `printing: ${behaviour}`,
-  needs: { dtypes: examples.map(([dtype]) => dtype) },
+  needs: { dtypes: [...new Set(examples.map(([dtype]) => dtype))] },
   async run(t) {
     for (const [dtype, values, text] of examples) {
       using x = t.device.array(values, { dtype });

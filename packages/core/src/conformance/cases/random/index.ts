@@ -1,3 +1,5 @@
-import type { Case } from "../../case.js";
+import { distributionCases } from "./distributions.js";
+import { generatorCases } from "./generator.js";
+import { sequenceCases } from "./sequences.js";
 
-export const cases: Case[] = [];
+export const cases = [...sequenceCases, ...distributionCases, ...generatorCases];
