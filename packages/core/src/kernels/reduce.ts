@@ -138,7 +138,7 @@ function pass(
   if (partial) mergeSplits(planner, fold, dtypes, partial, final);
 }
 
-const keepAsIs: Fold["map"] = (values) => values;
+export const keepAsIs: Fold["map"] = (values) => values;
 
 /** Folds the last axis of a partial sink into the final one. */
 export function mergeSplits(

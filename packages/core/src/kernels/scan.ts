@@ -15,7 +15,7 @@ import { collapse, inMemoryOrder, pickAxes, type Layout } from "../layout/stride
 import { dtypesOf, type Fold } from "./fold.js";
 import { apartFrom } from "./map.js";
 import { spread, withLayout } from "./operands.js";
-import { reduceInto } from "./reduce.js";
+import { keepAsIs, reduceInto, WAVE } from "./reduce.js";
 import { coordinatesIn } from "./sweep.js";
 
 /** A fold whose every step is a result. Outputs take the leading members of its accumulator. */
@@ -101,14 +101,11 @@ const scanTemplate: Template<Args, Spec> = {
   },
 };
 
-/** The threads that read one stretch of memory together on a GPU. */
-const WAVE = 32;
-
-/** One thread to a row where rows lie side by side in memory, else more for longer rows. */
+/** One thread to a row where rows are tiny or lie side by side in memory, else more. */
 function lanesFor({ groupSize }: Profile, { shape, strides }: Layout): number {
   const axis = shape.length - 1;
   const isAcross = shape[axis - 1] >= WAVE && Math.abs(strides[axis - 1]) < Math.abs(strides[axis]);
-  return isAcross ? 1 : Math.min(shape[axis] <= 64 ? 4 : WAVE, groupSize);
+  return isAcross || shape[axis] <= 8 ? 1 : Math.min(shape[axis] <= 64 ? 4 : WAVE, groupSize);
 }
 
 /** How much of a row's `chain` of steps one split takes: enough splits to fill the device. */
@@ -116,8 +113,6 @@ function stepsFor(profile: Profile, threads: number, chain: number): number {
   const toFill = ceilDiv(chain * threads, profile.fillingGroups * profile.groupSize);
   return Math.min(chain, profile.longestChain, Math.max(toFill, profile.shortestChain));
 }
-
-const keepAsIs = (values: Value[]): Value[] => values;
 
 /** The accumulators after each of the first `count` stretches of `span` elements in every row. */
 function carriesOf(
