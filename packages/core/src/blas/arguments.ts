@@ -2,12 +2,18 @@
 import { checkArray, checkChoice, checkInteger, checkOperand } from "../api/arguments.js";
 import { isGpuArray, type GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
-import { isInexact, type ComplexDType, type DType, type FloatDType } from "../dtype/dtypes.js";
+import {
+  isComplex,
+  isInexact,
+  type ComplexDType,
+  type DType,
+  type FloatDType,
+} from "../dtype/dtypes.js";
 import { realOf } from "../dtype/promotion.js";
 import { checkFits, type Complex } from "../dtype/scalars.js";
 import { ArgumentError, DTypeError, ShapeError, show } from "../errors.js";
 import { resultArray } from "../kernels/operands.js";
-import type { Factor } from "../kernels/product.js";
+import { ONE, ZERO, type Factor } from "../kernels/product.js";
 import { broadcastShapes, type Shape } from "../layout/shape.js";
 
 /** The dtypes that BLAS works in. */
@@ -66,10 +72,10 @@ export interface Update {
 
 export function checkUpdate(
   routine: string,
-  { alpha = 1, beta = 0, out }: UpdateOptions<BlasDType>,
+  { alpha, beta = 0, out }: UpdateOptions<BlasDType>,
 ): Update {
   return {
-    alpha: checkOperand(routine, "alpha", alpha),
+    alpha: checkAlpha(routine, alpha),
     beta: checkOperand(routine, "beta", beta),
     out: out === undefined ? undefined : checkArray(routine, "out", out),
   };
@@ -118,18 +124,27 @@ export function commonDType(
   return dtype;
 }
 
-export function checkFactor(routine: string, name: string, factor: Factor, dtype: DType): void {
+/** Checks that a factor is of `dtype`, or is the real number that goes with it. */
+export function checkFactorDType(
+  routine: string,
+  name: string,
+  factor: Factor,
+  dtype: DType,
+): void {
   if (!isGpuArray(factor)) return checkFits(`${routine}: ${name}`, factor.value, dtype);
-  if (factor.ndim !== 0) {
+  if (factor.dtype === dtype || factor.dtype === realOf(dtype)) return;
+  throw new DTypeError(
+    `${routine}: ${name} is ${factor.dtype}, but must be ${dtype}. Convert it with astype.`,
+  );
+}
+
+export function checkFactor(routine: string, name: string, factor: Factor, dtype: DType): void {
+  if (isGpuArray(factor) && factor.ndim !== 0) {
     throw new ShapeError(
       `${routine}: ${name} must be a scalar or a 0-d array, not of shape ${show(factor.shape)}.`,
     );
   }
-  if (factor.dtype !== dtype && factor.dtype !== realOf(dtype)) {
-    throw new DTypeError(
-      `${routine}: ${name} is ${factor.dtype}, but the arrays are ${dtype}. Convert it with astype.`,
-    );
-  }
+  checkFactorDType(routine, name, factor, dtype);
 }
 
 export const ANY_MATRIX = [undefined, undefined];
@@ -173,4 +188,44 @@ export function updateTarget(
     out ? [...batches, batchOf(operation, "out", out, core)] : batches,
   );
   return resultArray(planner, out, [...batch, ...core], dtype);
+}
+
+/** `updateTarget` for the routines that add `alpha · result` to what `out` holds. */
+export const accumulationTarget = (
+  planner: Planner,
+  alpha: Factor,
+  out: GpuArray,
+  batches: readonly Shape[],
+  core: Shape,
+): GpuArray => updateTarget(planner, { alpha, beta: ONE, out }, out.dtype, batches, core);
+
+/** `updateTarget` for the routines that take neither `alpha` nor `beta`. */
+export const plainTarget = (
+  planner: Planner,
+  out: GpuArray | undefined,
+  dtype: DType,
+  batches: readonly Shape[],
+  core: Shape,
+): GpuArray => updateTarget(planner, { alpha: ONE, beta: ZERO, out }, dtype, batches, core);
+
+/** The options of the routines that add to `out`. */
+export interface AccumulateOptions<D extends BlasDType> extends AlphaOption {
+  readonly out: GpuArray<D>;
+}
+
+export const checkAlpha = (routine: string, alpha: unknown = 1): Factor =>
+  checkOperand(routine, "alpha", alpha);
+
+/** Refuses complex operands where BLAS makes the caller say whether one of them is conjugated. */
+export function checkReal(routine: string, dtype: DType, conjugated: string): void {
+  if (!isComplex(dtype)) return;
+  throw new DTypeError(
+    `${routine}: x is ${dtype}. Use ${routine}c to conjugate ${conjugated}, or ${routine}u not to.`,
+  );
+}
+
+/** A vector's length, once it is known to have an axis. */
+export function lengthOf(routine: string, name: string, x: GpuArray): number {
+  batchOf(routine, name, x, [undefined]);
+  return x.shape[x.ndim - 1];
 }

@@ -5,13 +5,14 @@ import type { Traced } from "../api/launch.js";
 import { isComplex } from "../dtype/dtypes.js";
 import { workingOf } from "../dtype/promotion.js";
 import { ShapeError } from "../errors.js";
-import { conjugate } from "../ir/complex-parts.js";
+import { conjugate, realPart } from "../ir/complex-parts.js";
 import { computeIf } from "../ir/control.js";
-import { constant, split } from "../ir/machine.js";
+import { constant } from "../ir/machine.js";
 import type { Value } from "../ir/value.js";
 import { swapLastAxes } from "../kernels/product.js";
 import { widened } from "../kernels/reduction.js";
 import type { Shape } from "../layout/shape.js";
+import { inMemoryOrder } from "../layout/strides.js";
 import { ANY_MATRIX, batchOf, type Diag, type Transposition, type Uplo } from "./arguments.js";
 
 /** `a[i, j]`; LAPACK's `ab[ku + i - j, j]`; or a triangle's columns, one after another. */
@@ -40,6 +41,9 @@ export interface Matrix {
   readonly isUnit: Flag;
 }
 
+/** What a matrix of each format is called in signatures, and so in errors. */
+export const MATRIX_NAMES = { general: "a", band: "ab", packed: "ap" } as const;
+
 const AS_STORED = { isTransposed: false, isConjugated: 0, isUnit: 0 };
 
 /** How many of `data`'s last axes belong to one matrix. */
@@ -47,6 +51,10 @@ export const coreRank = (format: Format): number => (format === "packed" ? 1 : 2
 
 export const batchShape = ({ data, format }: Matrix): Shape =>
   data.shape.slice(0, -coreRank(format));
+
+/** Whether `data` is 2-D storage whose rows, rather than columns, are adjacent in memory. */
+export const isRowMajor = ({ data, format }: Matrix): boolean =>
+  format !== "packed" && inMemoryOrder(data, [data.ndim - 2, data.ndim - 1])[1] === data.ndim - 1;
 
 export function generalMatrix(routine: string, name: string, data: GpuArray): Matrix {
   batchOf(routine, name, data, ANY_MATRIX);
@@ -108,13 +116,13 @@ function measure(
   data: GpuArray,
   { format, k }: Triangle,
 ): [order: number, diagonals: number] {
-  const length = data.shape.at(-1);
   if (format === "band") {
     batchOf(routine, name, data, [k === undefined ? undefined : k + 1, undefined]);
     const [height, order] = data.shape.slice(-2);
     if (height > 0) return [order, height - 1];
     throw new ShapeError(`${routine}: ${name} has no rows, but a band needs one for its diagonal.`);
   }
+  const length = data.shape.at(-1);
   batchOf(routine, name, data, format === "packed" ? [length] : [length, length]);
   const cells = data.shape[data.ndim - 1];
   const order = format === "packed" ? Math.floor(Math.sqrt(2 * cells)) : cells;
@@ -199,7 +207,7 @@ export class MatrixAccessor {
     if (structure === "triangular")
       return computeIf(isUnit.eq(0), this.#constant(1), () => this.stored(i, i));
     const element = this.stored(i, i);
-    return structure === "hermitian" ? split(element)[0].astype(element.dtype) : element;
+    return structure === "hermitian" ? realPart(element).astype(element.dtype) : element;
   }
 
   /** Any element. Only cells that the structure gives a meaning to are read. */

@@ -1,1 +1,1 @@
-export {};
+export { axpyBatch, gemmBatch, gemvBatch, gerBatch } from "./routines.js";

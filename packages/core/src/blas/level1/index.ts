@@ -1,1 +1,5 @@
-export { axpy, dot } from "./sums.js";
+export { iamax, iamin } from "./extremes.js";
+export { rotg, rotmg, type Givens, type ModifiedGivens } from "./givens.js";
+export { rot, rotm } from "./rotations.js";
+export { asum, dot, dotc, dotu, nrm2 } from "./sums.js";
+export { axpy, copy, scal, swap } from "./updates.js";

@@ -1,75 +1,110 @@
-import { checkArray, checkOperand, checkOptions, checkOut, run } from "../../api/arguments.js";
+// The routines that sum over a vector. Each gives a 0-d array, or an element for each of a batch.
+import { checkArray, checkOptions, checkOut, run } from "../../api/arguments.js";
 import type { GpuArray, MaybeArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { isComplex, type FloatDType } from "../../dtype/dtypes.js";
+import type { RealOf } from "../../dtype/inference.js";
+import { realOf } from "../../dtype/promotion.js";
 import { DTypeError } from "../../errors.js";
-import { mapInto, type Compute } from "../../kernels/map.js";
-import { ONE, productFold, scaled, ZERO, type Factor } from "../../kernels/product.js";
+import { conjugate } from "../../ir/complex-parts.js";
+import { split } from "../../ir/machine.js";
+import type { Value } from "../../ir/value.js";
+import type { Fold } from "../../kernels/fold.js";
+import { euclideanNormFold } from "../../kernels/norm.js";
+import { productFold } from "../../kernels/product.js";
 import { reduceInto } from "../../kernels/reduce.js";
 import { widened } from "../../kernels/reduction.js";
 import {
   batchOf,
+  checkReal,
   commonDType,
-  updateTarget,
-  type AlphaOption,
+  lengthOf,
+  plainTarget,
   type BlasDType,
 } from "../arguments.js";
 
-const addScaled: Compute = ([alpha, x, y]) => [scaled(alpha, widened(x)).add(y)];
-
-function planAxpy(planner: Planner, x: GpuArray, alpha: Factor, out: GpuArray): GpuArray {
-  const { operation } = planner;
-  const dtype = commonDType(operation, { x, out });
-  const batch = batchOf(operation, "x", x, [undefined]);
-  updateTarget(planner, { alpha, beta: ONE, out }, dtype, [batch], x.shape.slice(-1));
-  mapInto(planner, addScaled, [alpha, x, out], [out]);
-  return out;
+interface OutOption<D extends BlasDType> {
+  readonly out?: GpuArray<D>;
 }
 
-/** `out += alpha · x`. */
-export function axpy<D extends BlasDType>(
-  x: GpuArray<D>,
-  options: AlphaOption & { readonly out: GpuArray<D> },
-): GpuArray<D> {
-  const { alpha = 1, out } = checkOptions("axpy", options, ["alpha", "out"]);
-  const factor = checkOperand("axpy", "alpha", alpha);
-  return run(
-    "axpy",
-    planAxpy,
-    checkArray("axpy", "x", x),
-    factor,
-    checkArray("axpy", "out", out),
-  ) as GpuArray<D>;
-}
+const conjugateProductFold: Fold = {
+  ...productFold,
+  map: ([x, y]) => productFold.map([conjugate(x), y]),
+};
 
 function planDot(planner: Planner, x: GpuArray, y: GpuArray, out: MaybeArray): GpuArray {
   const { operation } = planner;
   const dtype = commonDType(operation, { x, y, out });
-  if (isComplex(dtype)) {
-    throw new DTypeError(`${operation}: x is ${dtype}. Use dotc to conjugate x, or dotu not to.`);
-  }
-  const batches = [
-    batchOf(operation, "x", x, [undefined]),
-    batchOf(operation, "y", y, x.shape.slice(-1)),
-  ];
-  const result = updateTarget(planner, { alpha: ONE, beta: ZERO, out }, dtype, batches, []);
-  const inputs = [x.broadcastTo([...result.shape, ...x.shape.slice(-1)]), y];
-  reduceInto(planner, productFold, { inputs, outputs: [result] }, [result.ndim]);
+  const n = lengthOf(operation, "x", x);
+  const batches = [x.shape.slice(0, -1), batchOf(operation, "y", y, [n])];
+  const result = plainTarget(planner, out, dtype, batches, []);
+  const fold = operation === "dotc" && isComplex(dtype) ? conjugateProductFold : productFold;
+  const inputs = [x.broadcastTo([...result.shape, n]), y];
+  reduceInto(planner, fold, { inputs, outputs: [result] }, [result.ndim]);
   return result;
 }
 
-/** `Σ x[i] · y[i]` of real vectors, as a 0-d array or one element for each of a batch. */
-export function dot<D extends FloatDType>(
+type Dot<Allowed extends BlasDType> = <D extends Allowed>(
   x: GpuArray<D>,
   y: GpuArray<D>,
-  options?: { readonly out?: GpuArray<D> },
-): GpuArray<D> {
-  const out = checkOut("dot", checkOptions("dot", options, ["out"]).out);
-  return run(
-    "dot",
-    planDot,
-    checkArray("dot", "x", x),
-    checkArray("dot", "y", y),
-    out,
-  ) as GpuArray<D>;
+  options?: OutOption<D>,
+) => GpuArray<D>;
+
+const dotProduct =
+  (routine: "dot" | "dotu" | "dotc"): Dot<BlasDType> =>
+  (x, y, options) => {
+    const { out } = checkOptions(routine, options, ["out"]);
+    const [left, right] = [checkArray(routine, "x", x), checkArray(routine, "y", y)];
+    if (routine === "dot") checkReal(routine, left.dtype, "x");
+    return run(routine, planDot, left, right, checkOut(routine, out)) as typeof x;
+  };
+
+/** `Σ x[i] · y[i]` of real vectors. */
+export const dot: Dot<FloatDType> = dotProduct("dot");
+
+/** `Σ x[i] · y[i]`. */
+export const dotu = dotProduct("dotu");
+
+/** `Σ conj(x[i]) · y[i]`. */
+export const dotc = dotProduct("dotc");
+
+/** `|re| + |im|`, which is how BLAS sizes up a complex number. */
+export const absoluteSum = (x: Value): Value =>
+  split(widened(x))
+    .map((part) => part.abs())
+    .reduce((re, im) => re.add(im));
+
+const absoluteSumFold: Fold = {
+  ...productFold,
+  map: ([x]) => [absoluteSum(x)],
+};
+
+function planNorm(planner: Planner, fold: Fold, x: GpuArray, out: MaybeArray): GpuArray {
+  const { operation } = planner;
+  const dtype = realOf(commonDType(operation, { x }));
+  if (out && out.dtype !== dtype) {
+    throw new DTypeError(`${operation}: out is ${out.dtype}, but the result is ${dtype}.`);
+  }
+  const n = lengthOf(operation, "x", x);
+  const result = plainTarget(planner, out, dtype, [x.shape.slice(0, -1)], []);
+  const inputs = [x.broadcastTo([...result.shape, n])];
+  reduceInto(planner, fold, { inputs, outputs: [result] }, [result.ndim]);
+  return result;
 }
+
+type Norm = <D extends BlasDType>(
+  x: GpuArray<D>,
+  options?: { readonly out?: GpuArray<RealOf<D>> },
+) => GpuArray<RealOf<D>>;
+
+const norm = (routine: string, fold: Fold): Norm =>
+  ((x: GpuArray, options?: OutOption<FloatDType>) => {
+    const { out } = checkOptions(routine, options, ["out"]);
+    return run(routine, planNorm, fold, checkArray(routine, "x", x), checkOut(routine, out));
+  }) as Norm;
+
+/** `√Σ |x[i]|²`, with no overflow or underflow on the way. */
+export const nrm2 = norm("nrm2", euclideanNormFold);
+
+/** `Σ |re x[i]| + |im x[i]|`. */
+export const asum = norm("asum", absoluteSumFold);
