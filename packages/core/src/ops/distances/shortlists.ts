@@ -7,9 +7,9 @@ import { isInexact, type DType } from "../../dtype/dtypes.js";
 import { isNan } from "../../ir/maths/bits.js";
 import { unravel } from "../../ir/tensor.js";
 import type { Value, ValueLike } from "../../ir/value.js";
+import { worst, type Extreme } from "../../kernels/extremes.js";
 import { mapInto, passThrough } from "../../kernels/map.js";
 import { ceilDiv, range, sizeOf, type Shape } from "../../layout/shape.js";
-import { worst, type Extreme } from "../reductions/extrema.js";
 
 /** The values and the indices of candidates, each shaped `[rows, lanes, length]`. */
 export type Shortlists = readonly GpuArray[];

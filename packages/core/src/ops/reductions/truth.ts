@@ -4,6 +4,7 @@ import type { DTypeOption, GpuArray, MaybeArray, ReduceOptions } from "../../api
 import type { Planner } from "../../api/context.js";
 import type { Result } from "../../api/inference.js";
 import type { IndexDType } from "../../ir/builder.js";
+import { valueFold } from "../../kernels/extremes.js";
 import type { Fold } from "../../kernels/fold.js";
 import {
   checkCountable,
@@ -13,7 +14,7 @@ import {
   type Reduce,
 } from "../../kernels/reduction.js";
 import { variants } from "../../kernels/variants.js";
-import { checkIndexDType, valueFold } from "./extrema.js";
+import { checkIndexDType } from "./extrema.js";
 import { sumFold } from "./sums.js";
 
 const truthOf: Fold["map"] = ([x]) => [x.astype("bool")];
