@@ -1,16 +1,9 @@
 import type { GpuArray } from "../api/array.js";
 import { isComplex } from "../dtype/dtypes.js";
-import { join, split } from "../ir/machine.js";
-import type { Value } from "../ir/value.js";
+import { conjugate } from "../ir/complex-parts.js";
 import { elementwise } from "../kernels/elementwise.js";
 import { swapLastAxes } from "../kernels/product.js";
 import type { Transposition } from "./arguments.js";
-
-export function conjugate(x: Value): Value {
-  if (!isComplex(x.dtype)) return x;
-  const [re, im] = split(x);
-  return join(x.dtype, [re, im.neg()]);
-}
 
 const conjugated = elementwise(conjugate, { name: "conjugate" });
 

@@ -5,7 +5,7 @@ import type { Planner } from "../../api/context.js";
 import { Positions } from "../../api/launch.js";
 import { DTypeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
-import { indexedFold, type Extreme } from "../../ops/reductions/extrema.js";
+import { indexedFold, type Extreme } from "../../kernels/extremes.js";
 import type { Fold } from "../../kernels/fold.js";
 import { checkCountable, planReduction } from "../../kernels/reduction.js";
 import { variants } from "../../kernels/variants.js";
