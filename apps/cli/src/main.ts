@@ -2,13 +2,14 @@
 import { GpuArrayError } from "@gpuarray/core";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { BACKEND_NAMES } from "./backends.js";
+import { accuracy } from "./commands/accuracy.js";
 import { bench } from "./commands/bench.js";
 import { conformance } from "./commands/conformance.js";
 import { demo } from "./commands/demo.js";
 import { devices } from "./commands/devices.js";
 import { clearProgress } from "./terminal.js";
 
-function parseSeed(text: string): number {
+function parseWhole(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number.");
 }
@@ -67,10 +68,16 @@ commandOnOneBackend("conformance")
   .addOption(
     new Option("--tier <tier>", "how much of it").choices(["quick", "full"]).default("quick"),
   )
-  .option("--seed <n>", "the seed of the random inputs", parseSeed, 1)
+  .option("--seed <n>", "the seed of the random inputs", parseWhole, 1)
   .option("--shard <i/n>", "only the i-th of n equal parts", parseShard)
   .option("--verbose", "also list the cases that pass")
   .action(exitingWith(conformance));
+
+commandOnOneBackend("accuracy")
+  .description("measure the worst error of each maths function")
+  .option("--seed <n>", "the seed of the random arguments", parseWhole, 1)
+  .option("--samples <n>", "how many to try on each real function", parseWhole)
+  .action(exitingWith(accuracy));
 
 commandOnOneBackend("bench")
   .description("time common operations")

@@ -1,2 +1,7 @@
 export type { Tier } from "./conformance/case.js";
 export { ConformanceSuite, type CaseResult, type ConformanceOptions } from "./conformance/suite.js";
+export {
+  measureAccuracy,
+  type Accuracy,
+  type AccuracyOptions,
+} from "./conformance/cases/maths/accuracy.js";

@@ -43,6 +43,8 @@ const OPERATORS: Patterns = {
   mulAdd: arithmetic("$0 * $1 + $2"),
   sqrt: arithmetic("Math.sqrt($0)"),
   pow: arithmetic("pow($0, $1)"),
+  exp2: arithmetic("Math.pow(2, $0)"),
+  fmod: "$0 % $1",
   "mul:int32": "Math.imul($0, $1)",
   "mul:uint32": "Math.imul($0, $1) >>> 0",
   and: bitwise("$0 & $1"),

@@ -6,12 +6,19 @@ import {
   type Target,
 } from "@gpuarray/core/backend";
 
+/** NVIDIA lets these be 4 ULP from the rounded float32 result, so over 4 from the exact one. */
+const LOOSE: readonly string[] = ["pow", "tan", "acosh"];
+
+const MATHS = MATH_OPERATORS.map((name) =>
+  LOOSE.includes(name) ? (`${name}:float64` as const) : name,
+);
+
 export const TARGET: Target = {
   float64: true,
   int64: true,
   narrowCells: true,
   subgroupSize: 32,
-  operators: [...MATH_OPERATORS, "mulHigh", "halfToFloat", "floatToHalf"],
+  operators: [...MATHS, "mulHigh", "halfToFloat", "floatToHalf"],
 };
 
 const ATOMICS = { add: "atomicAdd", and: "atomicAnd", or: "atomicOr", max: "atomicMax" };

@@ -24,7 +24,7 @@ const HAS_SUBNORMALS = 1 << 0;
 const CAN_ROUND_DIVISION = 1 << 7;
 
 /** The specification lets these be over 4 ULP out, so float32 takes core's own. */
-const LOOSE: readonly string[] = ["pow"];
+const LOOSE: readonly string[] = ["pow", "tan", "atan", "atan2", "tanh", "atanh"];
 
 const MATHS = MATH_OPERATORS.map((name) =>
   LOOSE.includes(name) ? (`${name}:float64` as const) : name,

@@ -25,7 +25,11 @@ export type BasicOperator =
   | ("lowWord" | "highWord" | "fromWords");
 
 /** Maths functions by their names in C. A backend lists those it has to within 4 ULP. */
-export const MATH_OPERATORS = ["exp", "log", "pow", "hypot"] as const;
+export const MATH_OPERATORS = [
+  ...(["exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "cbrt", "hypot"] as const),
+  ...(["sin", "cos", "tan", "asin", "acos", "atan", "atan2"] as const),
+  ...(["sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "fmod"] as const),
+] as const;
 export type MathOperator = (typeof MATH_OPERATORS)[number];
 
 /** Operators that the builder expands into basic ones for a backend that lacks them. */

@@ -1,5 +1,6 @@
 import { constant, join, split } from "../machine.js";
 import { isNan } from "../maths/bits.js";
+import { complexPower } from "../maths/complex/exponential.js";
 import { hypot } from "../maths/roots.js";
 import type { Value } from "../value.js";
 import type { Rules } from "./rules.js";
@@ -39,6 +40,7 @@ export const complexRules: Rules = {
   sub: onParts(([a, b], [c, d]) => [a.sub(c), b.sub(d)]),
   mul: onParts(([a, b], [c, d]) => [a.mul(c).sub(b.mul(d)), a.mul(d).add(b.mul(c))]),
   div: divide,
+  pow: complexPower,
   neg: (z) => onParts(([re, im]) => [re.neg(), im.neg()])(z, z),
   abs: (z) => hypot(...split(z)),
   min: (a, b) => a.le(b).or(isNan(a)).select(a, b),

@@ -54,8 +54,22 @@ export function scaleByPowerOfTwo(x: Value, n: Value): Value {
   return opaque(x.mul(powerOfTwo(half, x.dtype))).mul(powerOfTwo(n.sub(half), x.dtype));
 }
 
-/** A positive, finite float32 as m · 2^e, with m in [√½, √2) and an int32 e. */
+/** The first choice for a float32, and the second for a float64. */
+export const byPrecision = <T>(x: Value, single: T, double: T): T =>
+  x.dtype === "float64" ? double : single;
+
+function decomposeFloat64(x: Value): [m: Value, e: Value] {
+  const SQRT_HALF = 0x3fe6a09e;
+  const isSubnormal = x.lt(2 ** -1022);
+  const normal = isSubnormal.select(x.mul(2 ** 54), x);
+  const e = topWord(normal).sub(SQRT_HALF).astype("int32").shr(20);
+  const m = withTopWord(normal, topWord(normal).sub(e.astype("uint32").shl(20)));
+  return [m, isSubnormal.select(e.sub(54), e)];
+}
+
+/** A positive, finite float as m · 2^e, with m between √½ and √2 and an int32 e. */
 export function decompose(x: Value): [m: Value, e: Value] {
+  if (x.dtype === "float64") return decomposeFloat64(x);
   const SQRT_HALF = 0x3f3504f3;
   const bits = topWord(x);
   // A subnormal's bits, read as an integer, are the number times 2^149, even where floats flush.

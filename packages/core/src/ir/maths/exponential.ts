@@ -1,33 +1,77 @@
+import type { DType } from "../../dtype/dtypes.js";
 import { range } from "../../layout/shape.js";
-import { raw } from "../machine.js";
+import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
-import { isNan, opaque, polynomial, scaleByPowerOfTwo } from "./bits.js";
+import { byPrecision, isNan, opaque, polynomial, powerOfTwo, scaleByPowerOfTwo } from "./bits.js";
+import { factorial } from "./coefficients.js";
 import { Extended } from "./extended.js";
 import { mathFunction, nativeOr } from "./function.js";
 
-/** ln 2 cut to 15 bits, so that its product with any float32 exponent is exact. */
-export const LN2_HIGH = Math.floor(Math.LN2 * 2 ** 15) / 2 ** 15;
-export const LN2_LOW = Math.LN2 - LN2_HIGH;
+/** ln 2 - Math.LN2. */
+const LN2_EXCESS = 2.3190468138462996e-17;
 
-const factorial = (n: number): number => (n < 2 ? 1 : n * factorial(n - 1));
+export const ln2 = (dtype: DType): Extended => Extended.constant(Math.LN2, dtype, LN2_EXCESS);
+
+/** ln 2 in two parts, the first so short that its product with any exponent of `x` is exact. */
+export function ln2Parts(x: Value): [high: number, low: number] {
+  const scale = byPrecision(x, 2 ** 15, 2 ** 40);
+  const high = Math.floor(Math.LN2 * scale) / scale;
+  return [high, Math.LN2 - high + LN2_EXCESS];
+}
 
 /** (e^r - 1 - r) / r² for |r| ≤ ln 2 / 2. */
-const SERIES = range(7).map((k) => 1 / factorial(k + 2));
+const SERIES = range(13).map((k) => 1 / factorial(k + 2));
 
-/** e^x as a float32, to within 0.7 ULP, so that results which float32 holds come out exact. */
-export function expExtended(x: Extended): Value {
-  // Beyond these the result has overflowed or underflowed anyway.
-  const clamped = x.high.max(-110).min(90);
-  const n = raw("rint", "float32", clamped.mul(Math.LOG2E));
+/** e^x as 2^n · (1 + fraction), with an int32 n. */
+function reduce(x: Extended): [fraction: Extended, n: Value] {
+  // Beyond this the result has overflowed or underflowed anyway.
+  const limit = byPrecision(x.high, 110, 750);
+  const clamped = x.high.max(-limit).min(limit);
+  const n = raw("rint", clamped.dtype, clamped.mul(Math.LOG2E));
   const low = clamped.eq(x.high).select(x.low, 0);
-  const r = Extended.sum(opaque(clamped.sub(n.mul(LN2_HIGH))), opaque(low.sub(n.mul(LN2_LOW))));
-  const head = Extended.sum(Extended.constant(1).high, r.high);
-  const curve = r.high.mul(r.high).mul(polynomial(r.high, SERIES));
-  const tail = opaque(curve.add(head.low).add(r.low.mul(head.high)));
-  const result = scaleByPowerOfTwo(opaque(head.high.add(tail)), n.astype("int32"));
+  const [ln2High, ln2Low] = ln2Parts(n);
+  const r = Extended.sum(opaque(clamped.sub(n.mul(ln2High))), opaque(low.sub(n.mul(ln2Low))));
+  const series = polynomial(r.high, SERIES.slice(0, byPrecision(n, 7, 13)));
+  const tail = r.high.mul(r.high).mul(series).add(r.low.mul(r.high).add(r.low));
+  return [new Extended(r.high, opaque(tail)), n.astype("int32")];
+}
+
+/** a + b, rounded little more than once. */
+function roundedSum(a: Value, b: Extended): Value {
+  const head = Extended.sum(a, b.high);
+  return opaque(head.high.add(opaque(head.low.add(b.low))));
+}
+
+/** e^x · 2^doublings to within 0.7 ULP, so that results which the dtype holds come out exact. */
+export function expExtended(x: Extended, doublings = 0): Value {
+  const [fraction, n] = reduce(x);
+  const result = scaleByPowerOfTwo(
+    roundedSum(constant(1, x.high.dtype), fraction),
+    n.add(doublings),
+  );
   return isNan(x.high).select(x.high, result);
+}
+
+/** `result`, or `x` itself where a function x + O(x²) rounds to that. It keeps the sign of zero. */
+export const unlessTiny = (x: Value, result: Value): Value =>
+  x
+    .abs()
+    .ge(2 ** -25)
+    .select(result, x);
+
+function expm1Float32(x: Value): Value {
+  const [fraction, n] = reduce(new Extended(x.max(-20)));
+  // 2^n · (1 - 2^-n + fraction), so that only the last step can overflow.
+  const head = opaque(constant(1, x.dtype).sub(powerOfTwo(n.min(100).neg(), x.dtype)));
+  return unlessTiny(x, scaleByPowerOfTwo(roundedSum(head, fraction), n));
 }
 
 export const exp = mathFunction("exp", {
   real: nativeOr("exp", (x) => expExtended(new Extended(x))),
 });
+
+export const exp2 = mathFunction("exp2", {
+  real: nativeOr("exp2", (x) => expExtended(ln2(x.dtype).mul(new Extended(x.max(-160).min(160))))),
+});
+
+export const expm1 = mathFunction("expm1", { real: nativeOr("expm1", expm1Float32) });

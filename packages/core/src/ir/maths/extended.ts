@@ -1,23 +1,28 @@
-// Numbers held as the unevaluated sum of two float32s, good for about 44 bits.
+// Numbers held as the unevaluated sum of two floats, good for nearly twice their digits.
+import type { DType } from "../../dtype/dtypes.js";
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
 import { opaque, topWord } from "./bits.js";
 
-/** Two halves of 12 bits each, so that products of halves are exact with or without FMA. */
+/** Two halves of the digits, so that products of halves are exact with or without FMA. */
 function halves(x: Value): [Value, Value] {
-  const high = raw("bitcast", "float32", topWord(x).and(0xfffff000));
+  const high =
+    x.dtype === "float64"
+      ? raw("fromWords", x.dtype, raw("lowWord", "uint32", x).and(0xf8000000), topWord(x))
+      : raw("bitcast", x.dtype, topWord(x).and(0xfffff000));
   return [high, opaque(x.sub(high))];
 }
 
 export class Extended {
   constructor(
     readonly high: Value,
-    readonly low: Value = constant(0, "float32"),
+    readonly low: Value = constant(0, high.dtype),
   ) {}
 
-  static constant(value: number): Extended {
-    const high = Math.fround(value);
-    return new Extended(constant(high, "float32"), constant(value - high, "float32"));
+  /** `value + excess`, where `excess` is what a JavaScript number cannot hold. */
+  static constant(value: number, dtype: DType = "float32", excess = 0): Extended {
+    const high = dtype === "float64" ? value : Math.fround(value);
+    return new Extended(constant(high, dtype), constant(value - high + excess, dtype));
   }
 
   /** a + b, exactly. */
@@ -35,6 +40,10 @@ export class Extended {
     const terms = [a1.mul(b1), a1.mul(b2), a2.mul(b1), a2.mul(b2)];
     const low = terms.reduce((error, term) => opaque(error.add(term)), high.neg());
     return new Extended(high, low);
+  }
+
+  neg(): Extended {
+    return new Extended(this.high.neg(), this.low.neg());
   }
 
   add(other: Extended): Extended {

@@ -1,4 +1,4 @@
-import { isComplex } from "../../dtype/dtypes.js";
+import { isComplex, type DType } from "../../dtype/dtypes.js";
 import { inexactOf, workingOf } from "../../dtype/promotion.js";
 import { DTypeError, UnsupportedError } from "../../errors.js";
 import { commonDType, toDType } from "../coerce.js";
@@ -18,17 +18,20 @@ export interface Formulas {
   readonly complex?: Formula;
 }
 
+export function checkReal(name: string, dtype: DType): void {
+  if (!isComplex(dtype)) return;
+  throw new DTypeError(
+    `${trace().emitter.operation}: ${name} is not defined for ${dtype}. Pass real values.`,
+  );
+}
+
 /** Promotes the operands, computes in their working dtype, and rounds once. */
 export const mathFunction =
   (name: string, { real, complex }: Formulas): MathFunction =>
   (...operands) => {
     const dtype = inexactOf(commonDType(operands));
-    const formula = isComplex(dtype) ? complex : real;
-    if (!formula) {
-      throw new DTypeError(
-        `${trace().emitter.operation}: ${name} is not defined for ${dtype}. Pass real values.`,
-      );
-    }
+    if (!complex) checkReal(name, dtype);
+    const formula = complex && isComplex(dtype) ? complex : real;
     const values = operands.map((operand) => toDType(operand, dtype).astype(workingOf(dtype)));
     return formula(...values).astype(dtype);
   };

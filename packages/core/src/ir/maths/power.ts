@@ -1,12 +1,14 @@
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
-import { isFinite, isNan, signBit, topWord } from "./bits.js";
+import { copySign, isFinite, isNan, signBit, topWord } from "./bits.js";
 import { expExtended } from "./exponential.js";
 import { Extended } from "./extended.js";
 import { mathFunction, nativeOr } from "./function.js";
 import { logExtended } from "./logarithm.js";
 
-const isWhole = (x: Value): Value => raw("floor", x.dtype, x).eq(x);
+export const isWhole = (x: Value): Value => raw("floor", x.dtype, x).eq(x);
+
+export const isOdd = (x: Value): Value => isWhole(x).and(isWhole(x.mul(0.5)).not());
 
 /** C's pow, special cases included. */
 function powerFloat32(x: Value, y: Value): Value {
@@ -18,11 +20,17 @@ function powerFloat32(x: Value, y: Value): Value {
   const extreme = isZero.eq(signBit(y)).select(constant(Infinity, "float32"), 0);
   const size = isZero.or(isFinite(x).not()).select(extreme, ordinary);
 
-  const isOdd = isWhole(y).and(isWhole(y.mul(0.5)).not());
   const hasNoRealPower = x.lt(0).and(isFinite(x)).and(isWhole(y).not());
-  const signed = signBit(x).and(isOdd).select(size.neg(), size);
+  const signed = signBit(x).and(isOdd(y)).select(size.neg(), size);
   const result = isNan(x).or(isNan(y)).or(hasNoRealPower).select(NaN, signed);
   return y.eq(0).or(x.eq(1)).select(1, result);
 }
 
 export const power = mathFunction("pow", { real: nativeOr("pow", powerFloat32) });
+
+function cbrtFloat32(x: Value): Value {
+  const root = expExtended(logExtended(x.abs()).mul(Extended.constant(1 / 3)));
+  return isFinite(x).and(topWord(x).shl(1).ne(0)).select(copySign(root, x), x);
+}
+
+export const cbrt = mathFunction("cbrt", { real: nativeOr("cbrt", cbrtFloat32) });

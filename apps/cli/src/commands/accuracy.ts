@@ -1,0 +1,28 @@
+import { measureAccuracy, type Accuracy, type AccuracyOptions } from "@gpuarray/core/conformance";
+import { openerFor, type DeviceChoice } from "../backends.js";
+import { clearProgress, formatTable, showProgress } from "../terminal.js";
+
+const isTooLarge = ({ ulps, allowedUlps }: Accuracy): boolean => ulps > allowedUlps;
+
+/** Prints the worst error of each maths function, and says whether all are within their bounds. */
+export async function accuracy(options: DeviceChoice & AccuracyOptions): Promise<boolean> {
+  using device = await openerFor(options)();
+  const results: Accuracy[] = [];
+  for await (const result of measureAccuracy(device, options)) {
+    if (process.stderr.isTTY) showProgress(`${result.name} in ${result.dtype}`);
+    results.push(result);
+  }
+  clearProgress();
+
+  const dtypes = [...new Set(results.map(({ dtype }) => dtype))];
+  const rows = [...new Set(results.map(({ name }) => name))].map((name) => [
+    name,
+    ...dtypes.map((dtype) => {
+      const result = results.find((entry) => entry.name === name && entry.dtype === dtype);
+      return result ? `${result.ulps.toFixed(1)}${isTooLarge(result) ? " FAILED" : ""}` : "";
+    }),
+  ]);
+  console.log(`Worst errors in ULP, for ${options.backend} on ${device.info.name}\n`);
+  console.log(formatTable(["function", ...dtypes], rows));
+  return results.length > 0 && !results.some(isTooLarge);
+}

@@ -1,0 +1,105 @@
+import {
+  arcsin,
+  cbrt,
+  DTypeError,
+  erf,
+  exp,
+  exp2,
+  gamma,
+  log10,
+  log1p,
+  log2,
+  minimum,
+  sin,
+  softplus,
+  sqrt,
+  tanh,
+} from "../../../index.js";
+import { forDTypes, type Case } from "../../case.js";
+import { HostArray, range } from "../../host-array.js";
+import { FLOATS, ulpOf } from "../../numbers.js";
+import { VIEWS } from "../../placement.js";
+import { ALLOWED_ULPS } from "./accuracy.js";
+import { argumentsFor, REAL_FUNCTIONS } from "./real-functions.js";
+
+const ulps = ALLOWED_ULPS.real;
+
+export const cases: Case[] = [
+  ...forDTypes(FLOATS, ["float32", "float64"], (dtype) => ({
+    name: "maths: real functions are within 4 ULP over their whole range",
+    async run(t) {
+      const inputs = argumentsFor(t.random, dtype, 2000, !t.device.info.features.flushesSubnormals);
+      const formulas = REAL_FUNCTIONS.map(({ name, traced, oracle, floor }) => {
+        const expected = HostArray.zip(dtype, inputs, oracle);
+        const absolute = HostArray.zip(dtype, [...inputs, expected], (x, y, exact) =>
+          floor(x, y) > Math.abs(exact)
+            ? ulps * (ulpOf(floor(x, y), dtype) - ulpOf(exact, dtype))
+            : 0,
+        );
+        return { label: name, traced, expected, ulps, absolute, signedZeros: true };
+      });
+      await t.expectFormulas(inputs, formulas);
+    },
+  })),
+  {
+    name: "maths: tanh, log1p and softplus keep their digits at both ends",
+    async run(t) {
+      const vector = (...values: number[]): HostArray => HostArray.vector("float32", values);
+      const x = t.array(vector(1000, -1000, 45, 1e-10));
+      await t.expect(tanh(x), vector(1, -1, 1, 1e-10));
+      await t.expect(log1p(t.array(vector(1e-10))), vector(1e-10));
+      await t.expect(softplus(t.array(vector(-20, 200))), vector(2.0611536e-9, 200), { ulps: 1 });
+    },
+  },
+  {
+    name: "maths: float64 is never narrowed on the way",
+    needs: { dtypes: ["float64"] },
+    async run(t) {
+      const vector = (x: number): HostArray => HostArray.vector("float64", [x]);
+      await t.holds(minimum(t.array(vector(0.1)), 1), [0.1]);
+      await t.expect(exp(t.array(vector(100))), vector(2.6881171418161356e43), { ulps: 1 });
+    },
+  },
+  {
+    name: "maths: results that float32 holds come out exact",
+    async run(t) {
+      await t.holds(
+        t.device.array([-2, -2, 3, 10]).pow(t.device.array([2, 3, 2, 3])),
+        [4, -8, 9, 1000],
+      );
+      await t.holds(sqrt(t.device.array([11881, 0, 9], { dtype: "int32" })), [109, 0, 3]);
+    },
+  },
+  ...forDTypes(["float32", "float64"], [], (dtype) => ({
+    name: "maths: gamma gives factorials exactly, and round numbers come out round",
+    async run(t) {
+      const of = (values: number[]): HostArray => HostArray.vector(dtype, values);
+      const factorials = range(14).map((n) => range(n).reduce((all, k) => all * (k + 1), 1));
+      await t.holds(gamma(t.array(of(range(14).map((n) => n + 1)))), factorials);
+      await t.holds(exp2(t.array(of([-3, 0, 10]))), [0.125, 1, 1024]);
+      await t.holds(log2(t.array(of([0.125, 1, 1024]))), [-3, 0, 10]);
+      await t.expect(log10(t.array(of([1, 10, 1000]))), of([0, 1, 3]), { ulps: 1 });
+      await t.expect(cbrt(t.array(of([-27, 0.125, 1000]))), of([-3, 0.5, 10]), { ulps: 1 });
+    },
+  })),
+  {
+    name: "maths: functions read and write any view, and turn integers into float32",
+    tier: "full",
+    async run(t) {
+      const host = HostArray.from("int16", [5, 7], (i, j) => 1000 * i - 777 * j);
+      for (const kind of VIEWS) {
+        const out = t.output("float32", host.shape, t.random.pick(VIEWS));
+        await t.expect(sin(t.array(host, kind), { out }), host.map(Math.sin, "float32"), { ulps });
+      }
+      await t.holds(arcsin(t.device.zeros([0, 3])), []);
+      await t.holds(erf(t.device.array(-Infinity)), -1);
+    },
+  },
+  {
+    name: "maths: a function of reals alone refuses complex numbers",
+    run(t) {
+      const z = t.device.array([{ re: 1, im: 2 }]);
+      t.throws(DTypeError, /erf is not defined for complex64/, () => erf(z));
+    },
+  },
+];

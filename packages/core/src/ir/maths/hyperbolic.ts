@@ -1,0 +1,61 @@
+import { constant } from "../machine.js";
+import type { Value } from "../value.js";
+import { copySign, opaque } from "./bits.js";
+import { expExtended, expm1, unlessTiny } from "./exponential.js";
+import { Extended } from "./extended.js";
+import { mathFunction, nativeOr } from "./function.js";
+import { log1p } from "./logarithm.js";
+import { sqrt } from "./roots.js";
+
+/** An odd function with slope 1 at zero, from its formula for positive arguments. */
+const odd =
+  (positive: (a: Value) => Value) =>
+  (x: Value): Value =>
+    unlessTiny(x, copySign(positive(x.abs()), x));
+
+/** e^a / 2, which is finite a little further than e^a is. */
+const halfExp = (a: Value): Value => expExtended(new Extended(a), -1);
+
+const sinhFloat32 = odd((a) => {
+  const grown = expm1(a);
+  return a.lt(9).select(opaque(grown.add(grown.div(grown.add(1)))).mul(0.5), halfExp(a));
+});
+
+function coshFloat32(x: Value): Value {
+  const half = halfExp(x.abs());
+  return half.add(constant(0.25, x.dtype).div(half));
+}
+
+const tanhFloat32 = odd((a) => {
+  const grown = expm1(a.min(10).mul(2));
+  return grown.div(grown.add(2));
+});
+
+/** ln(1 + excess), or ln 2a where `a` is so large that the two agree and `excess` may overflow. */
+function logOfSum(a: Value, excess: Value): Value {
+  const isLarge = a.gt(2 ** 30);
+  const logarithm = opaque(log1p(isLarge.select(a, excess)));
+  return isLarge.select(logarithm.add(Math.LN2), logarithm);
+}
+
+const arcsinhFloat32 = odd((a) => {
+  const square = a.mul(a);
+  return logOfSum(a, a.add(square.div(sqrt(square.add(1)).add(1))));
+});
+
+function arccoshFloat32(x: Value): Value {
+  const t = opaque(x.sub(1));
+  return x.ge(1).select(logOfSum(x, t.add(sqrt(t.mul(t).add(t.mul(2))))), NaN);
+}
+
+const arctanhFloat32 = odd((a) => {
+  const ratio = a.mul(2).div(opaque(constant(1, a.dtype).sub(a)));
+  return a.le(1).select(log1p(ratio).mul(0.5), NaN);
+});
+
+export const sinh = mathFunction("sinh", { real: nativeOr("sinh", sinhFloat32) });
+export const cosh = mathFunction("cosh", { real: nativeOr("cosh", coshFloat32) });
+export const tanh = mathFunction("tanh", { real: nativeOr("tanh", tanhFloat32) });
+export const arcsinh = mathFunction("arcsinh", { real: nativeOr("asinh", arcsinhFloat32) });
+export const arccosh = mathFunction("arccosh", { real: nativeOr("acosh", arccoshFloat32) });
+export const arctanh = mathFunction("arctanh", { real: nativeOr("atanh", arctanhFloat32) });

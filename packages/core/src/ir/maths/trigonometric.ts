@@ -1,0 +1,95 @@
+import { range } from "../../layout/shape.js";
+import { mulHigh } from "../lower/integers.js";
+import { constant } from "../machine.js";
+import type { Value } from "../value.js";
+import { isFinite, opaque, polynomial, signBit, topWord } from "./bits.js";
+import { factorial } from "./coefficients.js";
+import { unlessTiny } from "./exponential.js";
+import { Extended } from "./extended.js";
+import { mathFunction, nativeOr } from "./function.js";
+
+/** 2/π in binary: a word for the whole part, then as much as the largest float32 needs. */
+const TWO_OVER_PI = [
+  0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab,
+];
+
+/** The three words of 2/π that begin at bit `start`, which is below 160. */
+function windowAt(start: Value): Value[] {
+  const [first, shift] = [start.shr(5), start.and(31)];
+  const words = range(4).map((i) =>
+    range(4).reduce<Value>(
+      (word, k) => first.eq(k).select(TWO_OVER_PI[i + k], word),
+      constant(TWO_OVER_PI[i + 4], "uint32"),
+    ),
+  );
+  return range(3).map((i) => words[i].shl(shift).or(words[i + 1].shr(1).shr(shift.xor(31))));
+}
+
+/**
+ * |x| as a count of quarter turns and an angle within π/4, by Payne and Hanek's method: earlier
+ * bits of 2/π only add whole turns, so one window of them serves an argument of any size.
+ */
+function reduce(x: Value): [quarters: Value, angle: Extended] {
+  const a = x.abs();
+  const digits = topWord(a).and(0x7fffff).or(0x800000);
+  const [w0, w1, w2] = windowAt(topWord(a).shr(23).max(126).sub(120));
+  // |x| · 2/π modulo 4, with 62 bits after the point.
+  const middle = digits.mul(w1);
+  const low = middle.add(mulHigh(digits, w2));
+  const high = digits.mul(w0).add(mulHigh(digits, w1)).add(low.lt(middle));
+  const quarters = high.add(1 << 29).shr(30);
+
+  const rest = high.sub(quarters.shl(30));
+  const [coarse, fine, finest] = [
+    rest
+      .astype("int32")
+      .shr(8)
+      .astype("float32")
+      .mul(2 ** -22),
+    rest
+      .and(0xff)
+      .shl(16)
+      .or(low.shr(16))
+      .astype("float32")
+      .mul(2 ** -46),
+    low
+      .and(0xffff)
+      .astype("float32")
+      .mul(2 ** -62),
+  ];
+  const turn = Extended.sum(coarse, fine).add(new Extended(finest));
+  const angle = turn.mul(Extended.constant(Math.PI / 2));
+  const isSmall = a.lt(Math.PI / 4);
+  return [
+    isSmall.select(0, quarters),
+    new Extended(isSmall.select(a, angle.high), isSmall.select(0, angle.low)),
+  ];
+}
+
+/** (sin r - r) / r³ and (cos r - 1) / r², in powers of r². */
+const SINE = range(4).map((k) => (-1) ** (k + 1) / factorial(2 * k + 3));
+const COSINE = range(5).map((k) => (-1) ** (k + 1) / factorial(2 * k + 2));
+
+/** sin(|x| + `ahead` · π/2). */
+function sineOfMagnitude(x: Value, ahead: number): Value {
+  const [turned, { high, low }] = reduce(x);
+  const quarters = turned.add(ahead);
+  const square = high.mul(high);
+  const sine = high.add(opaque(high.mul(square).mul(polynomial(square, SINE)).add(low)));
+  const cosine = opaque(square.mul(polynomial(square, COSINE)).sub(high.mul(low))).add(1);
+  const size = quarters.and(1).select(cosine, sine);
+  return isFinite(x).select(quarters.and(2).select(size.neg(), size), NaN);
+}
+
+function sinFloat32(x: Value): Value {
+  const sine = sineOfMagnitude(x, 0);
+  return unlessTiny(x, signBit(x).select(sine.neg(), sine));
+}
+
+const cosFloat32 = (x: Value): Value => sineOfMagnitude(x, 1);
+
+const tanFloat32 = (x: Value): Value => unlessTiny(x, sinFloat32(x).div(cosFloat32(x)));
+
+export const sin = mathFunction("sin", { real: nativeOr("sin", sinFloat32) });
+export const cos = mathFunction("cos", { real: nativeOr("cos", cosFloat32) });
+export const tan = mathFunction("tan", { real: nativeOr("tan", tanFloat32) });
