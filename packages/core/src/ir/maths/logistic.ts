@@ -24,7 +24,11 @@ export const softplus = mathFunction("softplus", {
 export const logaddexp = mathFunction("logaddexp", {
   real(a, b) {
     const larger = a.max(b);
-    const ratio = expExtended(Extended.sum(a.min(b), larger.neg()));
-    return isInfinite(larger).select(larger, larger.add(opaque(log1p(ratio))));
+    // A subnormal ratio still counts beside a tiny operand, so scaling keeps it from being flushed.
+    const scaled = opaque(expExtended(Extended.sum(a.min(b), larger.neg()), 32));
+    const tiny = opaque(opaque(larger.mul(2 ** 32)).add(scaled)).mul(2 ** -32);
+    const ordinary = larger.add(opaque(log1p(opaque(scaled.mul(2 ** -32)))));
+    const isTiny = scaled.add(larger.abs()).lt(2 ** -32);
+    return isInfinite(larger).select(larger, isTiny.select(tiny, ordinary));
   },
 });
