@@ -8,7 +8,7 @@ export type {
   MatrixProduct,
   MatrixStrides,
 } from "./backend/contract.js";
-export { codeOf, NativeBackend, type NativeQueue } from "./backend/native.js";
+export { codeOf, NativeBackend, type NativeProgram, type NativeQueue } from "./backend/native.js";
 export { floatBits, floatLiteral, grouped, indent, Printer } from "./backend/printer.js";
 export type { Dialect, Patterns } from "./backend/printer.js";
 export { checkDeviceOptions, createDevice } from "./device/device.js";

@@ -32,6 +32,7 @@ export interface GemmMatrix {
 export interface CudaQueue extends NativeQueue {
   load(cubin: Uint8Array, name: string, groupSize: number): number;
   launch(program: number, buffers: readonly number[], args: Uint8Array, x: number, y: number): void;
+  release(program: number): void;
   openBlas(path: string): void;
   /** `factors` holds alpha at byte 0 and beta at byte 16, in the compute type. */
   gemm(sizes: GemmSizes, a: GemmMatrix, b: GemmMatrix, c: GemmMatrix, factors: Uint8Array): void;

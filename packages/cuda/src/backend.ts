@@ -4,16 +4,17 @@ import {
   type BackendDescription,
   type Kernel,
   type MatrixProduct,
+  type NativeProgram,
 } from "@gpuarray/core/backend";
 import type { CudaQueue } from "./addon.js";
 import type { Compiler } from "./compiler.js";
-import { launchGemm, planGemm, type Gemm } from "./cublas.js";
+import { launchGemm, planGemm } from "./cublas.js";
 import { printCuda } from "./print.js";
 
-/** A loaded kernel, or a cuBLAS call. */
-type Program = number | Gemm;
-
-export class CudaBackend extends NativeBackend<CudaQueue> implements Backend<number, Program> {
+export class CudaBackend
+  extends NativeBackend<CudaQueue>
+  implements Backend<number, NativeProgram>
+{
   readonly print = printCuda;
 
   constructor(
@@ -24,32 +25,26 @@ export class CudaBackend extends NativeBackend<CudaQueue> implements Backend<num
     super(queue);
   }
 
-  compile(source: string, { name, groupSize }: Kernel): Program {
+  compile(source: string, { name, groupSize }: Kernel): NativeProgram {
+    const { queue } = this;
     const cubin = this.compiler.compile(name, source);
-    return this.checked(() => this.queue.load(cubin, name, groupSize));
+    let id: number;
+    this.whenIdle(() => (id = queue.load(cubin, name, groupSize)));
+    return {
+      launch: (buffers, args, x, y) => queue.launch(id, buffers, args, x, y),
+      release: () => queue.release(id),
+    };
   }
 
-  accelerate(product: MatrixProduct): Program | undefined {
-    return this.description.vendorBlas ? planGemm(product) : undefined;
-  }
-
-  override release(program: Program): void {
-    if (typeof program === "number") super.release(program);
-  }
-
-  launch(
-    program: Program,
-    buffers: readonly number[],
-    args: Uint8Array,
-    x: number,
-    y: number,
-  ): void {
-    try {
-      if (typeof program === "number") this.queue.launch(program, buffers, args, x, y);
-      else launchGemm(this.queue, program, buffers, args);
-    } catch (error) {
-      throw this.translate(error);
-    }
+  accelerate(product: MatrixProduct): NativeProgram | undefined {
+    const gemm = this.description.vendorBlas ? planGemm(product) : undefined;
+    if (!gemm) return undefined;
+    // The first launch comes next, and cuBLAS may load a kernel of its own for it.
+    this.whenIdle(() => undefined);
+    return {
+      launch: (buffers, args) => launchGemm(this.queue, gemm, buffers, args),
+      release: () => undefined,
+    };
   }
 
   /** The driver starts each launch by itself. */

@@ -6,6 +6,7 @@ import { createRequire } from "node:module";
 export interface OpenClQueue extends NativeQueue {
   compile(source: string, options: string, name: string, groupSize: number): number;
   launch(program: number, buffers: readonly number[], args: Uint8Array, x: number, y: number): void;
+  release(program: number): void;
   flush(): void;
 }
 

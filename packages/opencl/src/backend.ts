@@ -1,10 +1,19 @@
 import { CompileError } from "@gpuarray/core";
-import { codeOf, NativeBackend, type Backend, type Kernel } from "@gpuarray/core/backend";
+import {
+  codeOf,
+  NativeBackend,
+  type Backend,
+  type Kernel,
+  type NativeProgram,
+} from "@gpuarray/core/backend";
 import type { OpenClQueue } from "./addon.js";
 import type { OpenClDevice } from "./devices.js";
 import { printOpenCl } from "./print.js";
 
-export class OpenClBackend extends NativeBackend<OpenClQueue> implements Backend<number, number> {
+export class OpenClBackend
+  extends NativeBackend<OpenClQueue>
+  implements Backend<number, NativeProgram>
+{
   readonly print = printOpenCl;
 
   constructor(
@@ -14,28 +23,25 @@ export class OpenClBackend extends NativeBackend<OpenClQueue> implements Backend
     super(queue);
   }
 
-  compile(source: string, { name, groupSize }: Kernel): number {
-    try {
-      return this.queue.compile(source, this.description.buildOptions, name, groupSize);
-    } catch (error) {
-      if (codeOf(error) === "compile")
-        throw new CompileError(name, (error as Error).message, source);
-      throw this.translate(error);
-    }
-  }
-
-  launch(
-    program: number,
-    buffers: readonly number[],
-    args: Uint8Array,
-    x: number,
-    y: number,
-  ): void {
-    try {
-      this.queue.launch(program, buffers, args, x, y);
-    } catch (error) {
-      throw this.translate(error);
-    }
+  compile(source: string, { name, groupSize }: Kernel): NativeProgram {
+    const { queue, description } = this;
+    let id: number;
+    const build = (): void => {
+      try {
+        id = queue.compile(source, description.buildOptions, name, groupSize);
+      } catch (error) {
+        throw codeOf(error) === "compile"
+          ? new CompileError(name, (error as Error).message, source)
+          : error;
+      }
+    };
+    // A GPU's driver also loads what it builds.
+    if (description.kind === "gpu") this.whenIdle(build);
+    else this.checked(build);
+    return {
+      launch: (buffers, args, x, y) => queue.launch(id, buffers, args, x, y),
+      release: () => queue.release(id),
+    };
   }
 
   flush(): void {

@@ -8,10 +8,14 @@ export interface Fences {
   releaseFence(fence: number): void;
 }
 
+/** Gets the error if the device failed instead of finishing. */
+export type Settle = (failure?: unknown) => void;
+
 interface Waiter {
-  readonly fence: number;
+  /** Missing if the device had failed already. */
+  readonly fence: number | undefined;
   readonly keepsAlive: boolean;
-  readonly settle: (failure?: Error) => void;
+  readonly settle: Settle;
 }
 
 /** Short waits poll on every turn of the event loop. Longer ones sleep between polls. */
@@ -26,9 +30,13 @@ export class Completions {
 
   constructor(private readonly fences: Fences) {}
 
-  /** Calls `settle` once the work queued so far is done, or with the error that stopped it. */
-  after(settle: Waiter["settle"], { keepsAlive }: { keepsAlive: boolean }): void {
-    this.#waiters.push({ fence: this.fences.placeFence(), keepsAlive, settle });
+  /** Calls `settle` once the work queued so far is done, in the order of these calls. */
+  after(settle: Settle, { keepsAlive }: { keepsAlive: boolean }): void {
+    try {
+      this.#waiters.push({ fence: this.fences.placeFence(), keepsAlive, settle });
+    } catch (failure) {
+      this.#waiters.push({ fence: undefined, keepsAlive, settle: () => settle(failure) });
+    }
     if (keepsAlive) {
       this.#keptAlive++;
       this.#spinUntil = performance.now() + SPIN_MILLISECONDS;
@@ -36,30 +44,30 @@ export class Completions {
     this.#schedule();
   }
 
-  /** Resolves once the work queued so far is done. `finish` runs first, before any later waiter. */
-  wait(finish?: () => void): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const settle = (failure?: Error): void => {
-        if (failure) return reject(failure);
-        finish?.();
-        resolve();
-      };
-      this.after(settle, { keepsAlive: true });
-    });
+  /** Blocks until the work queued so far is done, but no longer than given, and says if it is. */
+  finishesWithin(milliseconds: number): boolean {
+    const deadline = performance.now() + milliseconds;
+    const fence = this.fences.placeFence();
+    try {
+      while (!this.fences.hasPassed(fence)) if (performance.now() > deadline) return false;
+      return true;
+    } finally {
+      this.fences.releaseFence(fence);
+    }
   }
 
   /** Settles whatever has finished by now. */
   poll(): void {
     while (this.#waiters.length > 0) {
       const [{ fence, keepsAlive, settle }] = this.#waiters;
-      let failure: Error | undefined;
+      let failure: unknown;
       try {
-        if (!this.fences.hasPassed(fence)) return;
+        if (fence !== undefined && !this.fences.hasPassed(fence)) return;
       } catch (error) {
-        failure = error as Error;
+        failure = error;
       }
       this.#waiters.shift();
-      this.fences.releaseFence(fence);
+      if (fence !== undefined) this.fences.releaseFence(fence);
       if (keepsAlive) this.#keptAlive--;
       settle(failure);
     }

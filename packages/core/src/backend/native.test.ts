@@ -56,3 +56,42 @@ test("a fault rejects every pending wait, and marks the device as lost", async (
   await Promise.all(waits.map((wait) => expect(wait).rejects.toThrow(DeviceError)));
   expect((await backend.lost).message).toBe("illegal address");
 });
+
+/** A backend whose kernel loads by `load`, and adds to `launched` the first byte of its arguments. */
+function withKernel(queue, load) {
+  const launched = [];
+  const backend = new NativeBackend(queue);
+  backend.whenIdle(load);
+  return { backend, launched, kernel: { launch: (_buffers, [first]) => launched.push(first) } };
+}
+
+test("a call that would wait for a busy device is held back, with all that follows it", async () => {
+  const queue = slowQueue();
+  let isLoaded = false;
+  const { backend, launched, kernel } = withKernel(queue, () => (isLoaded = true));
+  const buffer = backend.allocate(256);
+  const bytes = Uint8Array.of(1);
+  backend.launch(kernel, [buffer], bytes, 1, 1);
+  backend.write(buffer, bytes);
+  bytes[0] = 2;
+  backend.whenIdle(() => launched.push("another load"));
+  backend.launch(kernel, [buffer], bytes, 1, 1);
+  const read = backend.read(buffer, 0, 1);
+  expect([isLoaded, launched]).toEqual([false, []]);
+
+  const device = setInterval(queue.catchUp, 1);
+  expect([...new Uint8Array(await read)]).toEqual([1]);
+  clearInterval(device);
+  expect([isLoaded, launched]).toEqual([true, [1, "another load", 2]]);
+});
+
+test("if a call that was held back fails, so does every later read", async () => {
+  const queue = slowQueue();
+  const { backend, kernel } = withKernel(queue, () => {
+    throw new Error("no such kernel");
+  });
+  const read = backend.read(backend.allocate(256), 0, 4);
+  queue.catchUp();
+  await expect(read).rejects.toThrow("no such kernel");
+  expect(() => backend.launch(kernel, [], new Uint8Array(), 1, 1)).toThrow(DeviceError);
+});

@@ -1,0 +1,49 @@
+/** A stretch of page-locked host memory. */
+export interface Piece {
+  readonly staging: number;
+  readonly capacity: number;
+}
+
+/** Large transfers go in pieces, so that the device copies one while the host fills the next. */
+export const LARGEST_PIECE = 4 << 20;
+const SMALLEST_PIECE = 4 << 10;
+const MOST_IDLE_BYTES = 128 << 20;
+
+/** Reuses page-locked memory, which is slow to get and slower to give back. */
+export class StagingPool {
+  readonly #idle = new Map<number, Piece[]>();
+  #idleBytes = 0;
+
+  constructor(
+    private readonly allocate: (bytes: number) => number,
+    private readonly free: (staging: number) => void,
+  ) {}
+
+  get hasSurplus(): boolean {
+    return this.#idleBytes > MOST_IDLE_BYTES;
+  }
+
+  take(bytes: number): Piece {
+    const capacity = Math.max(SMALLEST_PIECE, 2 ** Math.ceil(Math.log2(bytes)));
+    const idle = this.#idle.get(capacity)?.pop();
+    if (idle) this.#idleBytes -= capacity;
+    return idle ?? { staging: this.allocate(capacity), capacity };
+  }
+
+  giveBack(piece: Piece): void {
+    const idle = this.#idle.get(piece.capacity) ?? [];
+    idle.push(piece);
+    this.#idle.set(piece.capacity, idle);
+    this.#idleBytes += piece.capacity;
+  }
+
+  freeSurplus(): void {
+    for (const [capacity, idle] of [...this.#idle].sort(([a], [b]) => b - a)) {
+      const count = Math.max(0, Math.ceil((this.#idleBytes - MOST_IDLE_BYTES) / capacity));
+      for (const { staging } of idle.splice(0, count)) {
+        this.#idleBytes -= capacity;
+        this.free(staging);
+      }
+    }
+  }
+}
