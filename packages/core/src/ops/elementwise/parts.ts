@@ -2,6 +2,7 @@
 import { isComplex } from "../../dtype/dtypes.js";
 import { DTypeError } from "../../errors.js";
 import { conjugate, imaginaryPart, realPart } from "../../ir/complex-parts.js";
+import { arctan2 } from "../../ir/maths/angles.js";
 import { trace } from "../../ir/trace.js";
 import type { Value } from "../../ir/value.js";
 import { unary } from "./signatures.js";
@@ -19,6 +20,9 @@ export const real = unary<"real">("real", realPart);
 
 /** The imaginary part, which is zero for a dtype that is not complex. */
 export const imag = unary<"real">("imag", imaginaryPart);
+
+/** The angle from the positive real axis, from -π to π. */
+export const angle = unary<"realInexact">("angle", (x) => arctan2(imaginaryPart(x), realPart(x)));
 
 /** The complex conjugate. */
 export const conj = unary<"same">("conj", conjugate);

@@ -79,6 +79,15 @@ export const valueCases: Case[] = [
       ]);
     },
   })),
+  ...forDTypes(ALL_DTYPES, [], (dtype) => ({
+    name: "functions: angle runs from -π to π",
+    async run(t) {
+      const x = samplesOf(t, dtype);
+      const result = isInexact(dtype) ? realDTypeOf(dtype) : "float32";
+      const expected = x.map(toComplex).map(({ re, im }) => Math.atan2(im, re), result);
+      await t.expect(gpu.angle(t.array(x)), expected, { ulps: 4, inputs: [x] });
+    },
+  })),
   ...forDTypes(INTEGERS, ["int8"], (dtype) => ({
     name: "functions: bits and signs of integers",
     run(t) {
