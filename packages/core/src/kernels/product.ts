@@ -3,6 +3,7 @@ import { isGpuArray, type GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import { ScalarArgument } from "../api/launch.js";
 import type { MatrixStrides } from "../backend/contract.js";
+import { isComplex } from "../dtype/dtypes.js";
 import { unify } from "../ir/coerce.js";
 import type { Value } from "../ir/value.js";
 import type { Layout } from "../layout/strides.js";
@@ -15,10 +16,12 @@ import { narrowed, widened } from "./reduction.js";
 /** BLAS's `alpha` or `beta`: a scalar, or a 0-d array. */
 export type Factor = GpuArray | ScalarArgument;
 
-/** `factor · x`, where a factor of zero hides even NaN, as BLAS demands. */
+/** `factor · x`, where as BLAS demands a factor of 0 hides even NaN, and one of 1 changes nothing. */
 export function scaled(factor: Value, x: Value): Value {
   const [f, value] = unify(widened(factor), x);
-  return f.eq(0).select(0, value.mul(f));
+  // The zero in 1 + 0i would turn an infinite part into NaN.
+  const product = isComplex(f.dtype) ? f.eq(1).select(value, value.mul(f)) : value.mul(f);
+  return f.eq(0).select(0, product);
 }
 
 /** `alpha · total + beta · previous`, from the extras that `scaling` chose. */

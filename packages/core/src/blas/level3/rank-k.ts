@@ -2,14 +2,15 @@
 import { checkArray, checkOptions, run } from "../../api/arguments.js";
 import { isGpuArray, type GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import { isComplex, type DType } from "../../dtype/dtypes.js";
+import { isComplex } from "../../dtype/dtypes.js";
 import { realOf } from "../../dtype/promotion.js";
-import { ArgumentError, DTypeError, show } from "../../errors.js";
+import { ArgumentError, show } from "../../errors.js";
 import { apartFrom, mapInto, passThrough } from "../../kernels/map.js";
-import { ZERO, type Factor } from "../../kernels/product.js";
+import { ZERO } from "../../kernels/product.js";
 import {
   ANY_MATRIX,
   batchOf,
+  checkFactor,
   checkTransposition,
   checkUpdate,
   checkUplo,
@@ -42,14 +43,6 @@ interface Settings {
   readonly uplo: Uplo;
 }
 
-function checkReal(routine: string, name: string, factor: Factor, dtype: DType): void {
-  if (isGpuArray(factor) ? !isComplex(factor.dtype) : typeof factor.value !== "object") return;
-  throw new DTypeError(
-    `${routine}: ${name} must be real, or the result would not be Hermitian. ` +
-      `Give a number or a 0-d ${realOf(dtype)} array.`,
-  );
-}
-
 function planRankK(
   planner: Planner,
   a: GpuArray,
@@ -66,8 +59,9 @@ function planRankK(
     );
   }
   const isHermitian = isComplex(dtype) && mirror === "conjugate";
-  if (isHermitian && !b) checkReal(operation, "alpha", alpha, dtype);
-  if (isHermitian) checkReal(operation, "beta", beta, dtype);
+  // Only a real multiple of a Hermitian matrix is Hermitian.
+  if (isHermitian && !b) checkFactor(operation, "alpha", alpha, realOf(dtype));
+  if (isHermitian) checkFactor(operation, "beta", beta, realOf(dtype));
   const batch = batchOf(operation, "a", a, ANY_MATRIX);
   const batches = b ? [batch, batchOf(operation, "b", b, a.shape.slice(-2))] : [batch];
   const n = a.shape[a.ndim - (trans === "none" ? 2 : 1)];

@@ -75,7 +75,7 @@ const mirrored = (name: "symm" | "hemm", structure: "symmetric" | "hermitian"): 
 const trmm: Routine = {
   name: "trmm",
   choices: { uplo: UPLOS, side: SIDES, diag: DIAGS, trans: TRANSPOSITIONS },
-  quick: "float32",
+  quick: { dtype: "float32", profile: "default" },
   check(t, problem) {
     const { dtype, view, n, uplo, side, diag, trans } = problem;
     const triangle = { format: "general", structure: "triangular", uplo, diag } as const;
@@ -99,6 +99,10 @@ const trmm: Routine = {
 export const PRODUCTS: Routine[] = [
   gemm,
   mirrored("symm", "symmetric"),
-  { ...mirrored("hemm", "hermitian"), dtypes: COMPLEXES, quick: "complex64" },
+  {
+    ...mirrored("hemm", "hermitian"),
+    dtypes: COMPLEXES,
+    quick: { dtype: "complex64", profile: "default" },
+  },
   trmm,
 ];

@@ -1,12 +1,13 @@
 // syrk, herk, syr2k and her2k, of rank `other`.
 import { blas } from "../../../index.js";
 import { isStored, matricesFrom, randomSquare, transposed, UPLOS } from "../../blas-storage.js";
-import { COMPLEXES, conjugated, times, toComplex } from "../../numbers.js";
-import { download } from "../../placement.js";
+import { COMPLEXES, conjugated, times, toComplex, type Element } from "../../numbers.js";
+import { download, poisonOf } from "../../placement.js";
 import { expectSums, factorFor, productTerms, type Float, type Routine } from "./sweep.js";
 
-/** What the other triangle holds. NaN would not show a store that had read it. */
-const UNTOUCHED = 7;
+/** What the other triangle holds: NaN to show a load, and in between a number to show a store. */
+const untouched = (dtype: Float, i: number, j: number): Element =>
+  (i + j) % 2 === 0 ? poisonOf(dtype) : 7;
 
 function rankUpdate(name: "syrk" | "herk" | "syr2k" | "her2k"): Routine {
   const isHermitian = name.startsWith("her");
@@ -25,7 +26,7 @@ function rankUpdate(name: "syrk" | "herk" | "syr2k" | "her2k"): Routine {
         uplo,
       });
       const before = matricesFrom(dtype, shape, (i, j, outer) =>
-        isStored({ uplo }, i, j) ? storage.at(...outer, i, j) : UNTOUCHED,
+        isStored({ uplo }, i, j) ? storage.at(...outer, i, j) : untouched(dtype, i, j),
       );
       const [x, y] = [batch, []].map((outer) => t.random.array(dtype, [...outer, n, other]));
       const [a, b] = [x, y].map((host) => t.array<Float>(transposed(host, trans), view));
@@ -37,7 +38,8 @@ function rankUpdate(name: "syrk" | "herk" | "syr2k" | "her2k"): Routine {
       const out = isSingle ? blas[name](a, options) : blas[name](a, b, options);
       const [xMirror, yMirror] = [x, y].map((host) => transposed(host, mirror));
       await expectSums(t, problem, out, shape, (at) => {
-        if (!isStored({ uplo }, at[batch.length], at[batch.length + 1])) return [UNTOUCHED];
+        const [i, j] = at.slice(-2);
+        if (!isStored({ uplo }, i, j)) return [untouched(dtype, i, j)];
         const kept = times(beta, dense.at(...at));
         if (isSingle) return [kept, ...productTerms(alpha, x, xMirror, at)];
         const second = productTerms(isHermitian ? conjugated(alpha) : alpha, y, xMirror, at);
@@ -54,8 +56,8 @@ function rankUpdate(name: "syrk" | "herk" | "syr2k" | "her2k"): Routine {
 }
 
 export const RANK_UPDATES: Routine[] = [
-  { ...rankUpdate("syrk"), quick: "float32" },
+  { ...rankUpdate("syrk"), quick: { dtype: "float32", profile: "default" } },
   rankUpdate("herk"),
   rankUpdate("syr2k"),
-  { ...rankUpdate("her2k"), quick: "complex64" },
+  { ...rankUpdate("her2k"), quick: { dtype: "complex64", profile: "default" } },
 ];

@@ -125,6 +125,18 @@ export const ruleCases: Case[] = [
     },
   }),
   {
+    name: "blas matrices: a complex factor of 1 keeps an infinity as it is",
+    tier: "full",
+    async run(t) {
+      const infinite = { re: Infinity, im: 2 };
+      const [zero, out] = [0, infinite].map((cell) =>
+        t.device.full([1, 1], cell, { dtype: "complex64" }),
+      );
+      await t.holds(blas.gemm(zero, zero, { beta: 1, out }), [[infinite]]);
+      await t.holds(blas.trsm(zero, out, { ...LOWER, diag: "unit" }), [[infinite]]);
+    },
+  },
+  {
     name: "blas matrices: tbsv of 100,000 unknowns needs no dense copy",
     tier: "full",
     async run(t) {
@@ -221,10 +233,8 @@ export const ruleCases: Case[] = [
         blas.herk(z, { ...LOWER, trans: "transpose" }),
       );
       t.throws(ArgumentError, /syrk: beta/, () => blas.syrk(a, { ...LOWER, beta: 1 }));
-      t.throws(DTypeError, /herk: alpha must be real/, () =>
-        blas.herk(z, { ...LOWER, alpha: imaginary }),
-      );
-      t.throws(DTypeError, /her2k: beta must be real/, () =>
+      t.throws(DTypeError, /herk: alpha/, () => blas.herk(z, { ...LOWER, alpha: imaginary }));
+      t.throws(DTypeError, /her2k: beta/, () =>
         blas.her2k(z, z, { ...LOWER, beta: imaginary, out: z }),
       );
       t.throws(DTypeError, /trmm: b is complex64/, () => blas.trmm(a, z as never, LOWER));

@@ -100,7 +100,7 @@ const vectorSolve = (name: "trsv" | "tbsv" | "tpsv", format: Format): Routine =>
 const trsm: Routine = {
   name: "trsm",
   choices: { uplo: UPLOS, side: SIDES, diag: DIAGS, trans: TRANSPOSITIONS },
-  quick: "float32",
+  quick: { dtype: "float32", profile: "stress" },
   async check(t, problem) {
     const { dtype, view, uplo, side, diag, trans } = problem;
     const { a, dense } = randomTriangle(t, problem, "general");
@@ -122,6 +122,6 @@ const trsm: Routine = {
 export const SOLVES: Routine[] = [
   trsm,
   vectorSolve("trsv", "general"),
-  { ...vectorSolve("tbsv", "band"), quick: "complex64" },
-  { ...vectorSolve("tpsv", "packed"), quick: "float16" },
+  { ...vectorSolve("tbsv", "band"), quick: { dtype: "complex64", profile: "stress" } },
+  { ...vectorSolve("tpsv", "packed"), quick: { dtype: "float16", profile: "stress" } },
 ];

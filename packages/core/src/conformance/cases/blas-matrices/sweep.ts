@@ -2,8 +2,8 @@
 import type { blas, GpuArray, Shape } from "../../../index.js";
 import { BLAS_DTYPES } from "../../blas-storage.js";
 import { sumsOf } from "../../bounds.js";
-import { forDTypes, underProfiles, type Case } from "../../case.js";
-import { range, type HostArray } from "../../host-array.js";
+import { forDTypes, type Case, type ProfileName } from "../../case.js";
+import { range, sizeOf, type HostArray } from "../../host-array.js";
 import { times, type Element } from "../../numbers.js";
 import { VIEWS, type ViewKind } from "../../placement.js";
 import type { Trial } from "../../trial.js";
@@ -32,8 +32,8 @@ export interface Routine {
   readonly name: string;
   /** The values that each of its options can take. */
   readonly choices: { readonly [K in keyof Settings]?: readonly Settings[K][] };
-  /** The dtype that the quick tier tries it in, if any. */
-  readonly quick?: Float;
+  /** How the quick tier tries it, if at all. */
+  readonly quick?: { readonly dtype: Float; readonly profile: ProfileName };
   /** By default all that BLAS has. */
   readonly dtypes?: readonly Float[];
   readonly check: (t: Trial, problem: Problem) => Promise<void>;
@@ -56,26 +56,26 @@ const combinationsOf = ({ choices }: Routine): Settings[] =>
 
 type Sizes = readonly (readonly [n: number, other: number])[];
 
-/** Empty, tiny and prime, then either side of each edge that a profile gives a tile or a block. */
-const EDGES: Sizes = [
-  [0, 3],
-  [3, 0],
-  [1, 1],
-  [2, 5],
-  [5, 1],
-  [15, 17],
-  [16, 16],
-  [17, 15],
-  [31, 9],
-  [32, 33],
-  [33, 31],
-  [63, 2],
-  [64, 7],
-  [65, 65],
-  [127, 3],
-  [128, 1],
-  [129, 9],
-];
+const around = (edge: number, other: number): Sizes =>
+  [-1, 0, 1].map((step) => [edge + step, other - step]);
+
+/** Empty, tiny and prime, then either side of each edge that the profile gives a tile or a block. */
+const EDGES: Record<ProfileName, Sizes> = {
+  default: [
+    [0, 3],
+    [3, 0],
+    [1, 1],
+    [2, 5],
+    [5, 1],
+    ...around(16, 16),
+    ...around(32, 32),
+    ...around(64, 2),
+    ...around(128, 2),
+  ],
+  gpu: [[7, 13], ...around(16, 8), ...around(64, 16), [13, 65], [129, 9]],
+  stress: [...around(8, 16), ...around(16, 32), ...around(32, 8), [97, 3]],
+  wide: [[35, 9]],
+};
 
 /** The cases of one routine. Options are crossed with dtypes and views, and take turns over sizes. */
 export function sweep(routine: Routine): Case[] {
@@ -101,11 +101,14 @@ export function sweep(routine: Routine): Case[] {
     };
 
   return [
-    ...forDTypes(dtypes, quick ? [quick] : [], (dtype) => ({
+    ...(quick ? [quick] : []).map(({ dtype, profile }): Case => ({
+      name: `${name} takes the last choice of each option (${dtype})`,
+      profile,
+      run: checking((t) => inTurn(t, dtype, [[70, 11]], combinations.slice(-1))),
+    })),
+    ...forDTypes(dtypes, [], (dtype) => ({
       name: `${name} spans several tiles`,
-      run: checking((t) =>
-        inTurn(t, dtype, [[dtype === quick ? 70 : 133, 11]], combinations.slice(-1)),
-      ),
+      run: checking((t) => inTurn(t, dtype, [[133, 5]])),
     })),
     ...forDTypes(dtypes, [], (dtype) => ({
       name: `${name} takes every combination of options, in batches`,
@@ -120,16 +123,23 @@ export function sweep(routine: Routine): Case[] {
         crossed({ dtype: narrow, view, batch: [], n: view === "contiguous" ? 36 : 34, other: 12 }),
       ),
     })),
-    ...underProfiles([], {
-      name: `${name} takes sizes on either side of each edge`,
-      run: checking((t) => inTurn(t, narrow, EDGES)),
-    }),
+    ...Object.entries(EDGES).map(([profile, sizes]): Case => ({
+      name: `${name} takes sizes on either side of each edge (${profile} profile)`,
+      tier: "full",
+      profile: profile as ProfileName,
+      run: checking((t) => inTurn(t, narrow, sizes)),
+    })),
   ];
 }
 
 /** A factor with an imaginary part where the dtype has one, and no rounding in any. */
 export const factorFor = (dtype: Float, re: number): Element & blas.Coefficient =>
   dtype.startsWith("complex") ? { re, im: 0.75 } : re;
+
+/** Where one matrix of a batch starts. An operand has all the batch axes, or none. */
+const startOf = ({ shape }: HostArray, batch: readonly number[]): number =>
+  shape.slice(0, -2).reduce((flat, length, axis) => flat * length + batch[axis], 0) *
+  sizeOf(shape.slice(-2));
 
 /** The terms of element `at` of `alpha · left · right`. */
 export function productTerms(
@@ -139,8 +149,10 @@ export function productTerms(
   at: readonly number[],
 ): Element[] {
   const [batch, [i, j]] = [at.slice(0, -2), at.slice(-2)];
-  return range(left.shape[left.shape.length - 1]).map((p) =>
-    times(alpha, times(left.at(...batch, i, p), right.at(...batch, p, j))),
+  const [depth, columns] = right.shape.slice(-2);
+  const [row, top] = [startOf(left, batch) + i * depth, startOf(right, batch) + j];
+  return range(depth).map((p) =>
+    times(alpha, times(left.values[row + p], right.values[top + p * columns])),
   );
 }
 
