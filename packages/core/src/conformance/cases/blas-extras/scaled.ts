@@ -7,7 +7,7 @@ import { times } from "../../numbers.js";
 type Float = blas.BlasDType;
 
 export const scaledCases: Case[] = [
-  ...forDTypes(BLAS_DTYPES, ["float32"], (dtype) => ({
+  ...forDTypes(BLAS_DTYPES, [], (dtype) => ({
     name: "blas extras: had scales and adds the products of broadcast vectors",
     async run(t) {
       for (const n of [0, 1, 7, 257]) {
@@ -26,7 +26,7 @@ export const scaledCases: Case[] = [
       }
     },
   })),
-  ...forDTypes(BLAS_DTYPES, ["complex64"], (dtype) => ({
+  ...forDTypes(BLAS_DTYPES, [], (dtype) => ({
     name: "blas extras: omatcopy scales, transposes and conjugates",
     async run(t) {
       for (const trans of TRANSPOSITIONS) {
@@ -46,7 +46,6 @@ export const scaledCases: Case[] = [
   })),
   {
     name: "blas extras: had and omatcopy work in place, and a factor of 0 hides NaN",
-    tier: "full",
     async run(t) {
       const a = t.device.array([1, 2, 3, 4], { shape: [2, 2] });
       await t.holds(blas.omatcopy(a, { trans: "transpose", out: a }).reshape(4), [1, 3, 2, 4]);

@@ -75,7 +75,7 @@ const mirrored = (name: "symm" | "hemm", structure: "symmetric" | "hermitian"): 
 const trmm: Routine = {
   name: "trmm",
   choices: { uplo: UPLOS, side: SIDES, diag: DIAGS, trans: TRANSPOSITIONS },
-  quick: { dtype: "float32", profile: "default" },
+  quick: "float32",
   check(t, problem) {
     const { dtype, view, n, uplo, side, diag, trans } = problem;
     const triangle = { format: "general", structure: "triangular", uplo, diag } as const;
@@ -102,7 +102,7 @@ export const PRODUCTS: Routine[] = [
   {
     ...mirrored("hemm", "hermitian"),
     dtypes: COMPLEXES,
-    quick: { dtype: "complex64", profile: "default" },
+    quick: "complex64",
   },
   trmm,
 ];

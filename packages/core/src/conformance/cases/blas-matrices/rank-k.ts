@@ -56,8 +56,8 @@ function rankUpdate(name: "syrk" | "herk" | "syr2k" | "her2k"): Routine {
 }
 
 export const RANK_UPDATES: Routine[] = [
-  { ...rankUpdate("syrk"), quick: { dtype: "float32", profile: "default" } },
+  { ...rankUpdate("syrk"), quick: "float32" },
   rankUpdate("herk"),
   rankUpdate("syr2k"),
-  { ...rankUpdate("her2k"), quick: { dtype: "complex64", profile: "default" } },
+  { ...rankUpdate("her2k"), quick: "complex64" },
 ];

@@ -86,6 +86,7 @@ const asColumn = ({ dtype, shape, values }: HostArray): HostArray =>
 
 const vectorSolve = (name: "trsv" | "tbsv" | "tpsv", format: Format): Routine => ({
   name,
+  profile: "stress",
   choices: { uplo: UPLOS, diag: ["unit", "nonunit"], trans: TRANSPOSITIONS },
   async check(t, problem) {
     const { dtype, view, batch, n, uplo, diag, trans } = problem;
@@ -99,8 +100,9 @@ const vectorSolve = (name: "trsv" | "tbsv" | "tpsv", format: Format): Routine =>
 
 const trsm: Routine = {
   name: "trsm",
+  profile: "stress",
   choices: { uplo: UPLOS, side: SIDES, diag: DIAGS, trans: TRANSPOSITIONS },
-  quick: { dtype: "float32", profile: "stress" },
+  quick: "float32",
   async check(t, problem) {
     const { dtype, view, uplo, side, diag, trans } = problem;
     const { a, dense } = randomTriangle(t, problem, "general");
@@ -122,6 +124,6 @@ const trsm: Routine = {
 export const SOLVES: Routine[] = [
   trsm,
   vectorSolve("trsv", "general"),
-  { ...vectorSolve("tbsv", "band"), quick: { dtype: "complex64", profile: "stress" } },
-  { ...vectorSolve("tpsv", "packed"), quick: { dtype: "float16", profile: "stress" } },
+  { ...vectorSolve("tbsv", "band"), quick: "complex64" },
+  vectorSolve("tpsv", "packed"),
 ];

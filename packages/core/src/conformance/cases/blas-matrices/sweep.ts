@@ -32,8 +32,10 @@ export interface Routine {
   readonly name: string;
   /** The values that each of its options can take. */
   readonly choices: { readonly [K in keyof Settings]?: readonly Settings[K][] };
-  /** How the quick tier tries it, if at all. */
-  readonly quick?: { readonly dtype: Float; readonly profile: ProfileName };
+  /** The dtype that the quick tier tries it in, if any. */
+  readonly quick?: Float;
+  /** For the quick tier and the views, if small sizes would otherwise miss some of its kernels. */
+  readonly profile?: ProfileName;
   /** By default all that BLAS has. */
   readonly dtypes?: readonly Float[];
   readonly check: (t: Trial, problem: Problem) => Promise<void>;
@@ -79,7 +81,7 @@ const EDGES: Record<ProfileName, Sizes> = {
 
 /** The cases of one routine. Options are crossed with dtypes and views, and take turns over sizes. */
 export function sweep(routine: Routine): Case[] {
-  const { dtypes = BLAS_DTYPES, quick } = routine;
+  const { dtypes = BLAS_DTYPES, quick, profile } = routine;
   const name = `blas matrices: ${routine.name}`;
   const combinations = combinationsOf(routine);
   const narrow = dtypes.includes("float32") ? "float32" : "complex64";
@@ -101,7 +103,7 @@ export function sweep(routine: Routine): Case[] {
     };
 
   return [
-    ...(quick ? [quick] : []).map(({ dtype, profile }): Case => ({
+    ...(quick ? [quick] : []).map((dtype): Case => ({
       name: `${name} takes the last choice of each option (${dtype})`,
       profile,
       run: checking((t) => inTurn(t, dtype, [[70, 11]], combinations.slice(-1))),
@@ -118,15 +120,15 @@ export function sweep(routine: Routine): Case[] {
     ...VIEWS.filter((view) => view !== "offset").map((view): Case => ({
       name: `${name} takes every combination of options, in ${view} views`,
       tier: "full",
-      profile: "stress",
+      profile,
       run: checking(() =>
         crossed({ dtype: narrow, view, batch: [], n: view === "contiguous" ? 36 : 34, other: 12 }),
       ),
     })),
-    ...Object.entries(EDGES).map(([profile, sizes]): Case => ({
-      name: `${name} takes sizes on either side of each edge (${profile} profile)`,
+    ...Object.entries(EDGES).map(([own, sizes]): Case => ({
+      name: `${name} takes sizes on either side of each edge (${own} profile)`,
       tier: "full",
-      profile: profile as ProfileName,
+      profile: own as ProfileName,
       run: checking((t) => inTurn(t, narrow, sizes)),
     })),
   ];
