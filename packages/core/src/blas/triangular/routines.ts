@@ -17,7 +17,14 @@ import {
   type TriangularOptions,
   type Update,
 } from "../arguments.js";
-import { batchShape, squareMatrix, transposed, type Format, type Triangle } from "../formats.js";
+import {
+  batchShape,
+  MATRIX_NAMES,
+  squareMatrix,
+  transposed,
+  type Format,
+  type Triangle,
+} from "../formats.js";
 import {
   fromLeft,
   runSided,
@@ -25,8 +32,6 @@ import {
   type SidedTriangularOptions,
 } from "../level3/sided.js";
 import { solveInto } from "./solve.js";
-
-const MATRIX_NAMES = { general: "a", band: "ab", packed: "ap" } as const;
 
 function planVectorSolve(
   planner: Planner,

@@ -62,7 +62,7 @@ export const cases: Case[] = [
             indices.map((i) => times(left.at(...at, i), y.at(i))),
           );
           const routine: typeof blas.dot = blas[name];
-        await t.expect(routine(u, v), sums.exact, { ...sums, label: label(name) });
+          await t.expect(routine(u, v), sums.exact, { ...sums, label: label(name) });
         }
         const sums = sumsOf(realOf(dtype), batch, (...at) =>
           indices.map((i) => absoluteSum(x.at(...at, i))),
