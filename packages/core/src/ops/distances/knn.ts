@@ -6,7 +6,7 @@ import type { Planner } from "../../api/context.js";
 import type { Results } from "../../api/inference.js";
 import type { Profile } from "../../api/profile.js";
 import { itemSize, type DType } from "../../dtype/dtypes.js";
-import { ArgumentError } from "../../errors.js";
+import { ShapeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { mapInto, passThrough } from "../../kernels/map.js";
 import { checkCountable } from "../../kernels/reduction.js";
@@ -75,7 +75,7 @@ function planKnn(
 ): GpuArray[] {
   const pairs = checkPairs(planner, queries, data, measure);
   const { batch, m, n, dtype } = pairs;
-  if (k > n) throw new ArgumentError(`knn: k is ${k}, but data has ${n} rows. Ask for no more.`);
+  if (k > n) throw new ShapeError(`knn: k is ${k}, but data has ${n} rows. Ask for no more.`);
   if (indexDType === "int32") checkCountable(planner, [data], -2);
   const dtypes: [DType, DType] = [dtype, indexDType];
   const outputs = dtypes.map((own) => planner.allocate([...batch, m, k], own));

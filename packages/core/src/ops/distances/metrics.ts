@@ -7,12 +7,12 @@ import type { Value } from "../../ir/value.js";
 import type { Fold } from "../../kernels/fold.js";
 import { narrowed, widened } from "../../kernels/reduction.js";
 import { variants } from "../../kernels/variants.js";
+import { isfinite } from "../elementwise/classification.js";
 import {
   difference,
   floating,
   floatingDType,
   floatingReals,
-  hasFiniteParts,
   squaredMagnitude,
 } from "../reductions/magnitudes.js";
 import { sumFold } from "../reductions/sums.js";
@@ -82,7 +82,7 @@ export const unequalCountFold = variants((dtype: IndexDType): Fold => ({
   map([a, b, eps]) {
     const [x, y] = floating(a, b);
     const isWithin = difference(a, b).abs().le(x.abs().max(y.abs()).max(1).mul(eps));
-    const areFinite = hasFiniteParts(x).and(hasFiniteParts(y));
+    const areFinite = isfinite(x).and(isfinite(y));
     return [areFinite.select(isWithin, x.eq(y)).not().astype(dtype)];
   },
 }));

@@ -7,6 +7,7 @@ import { isInexact, type DType } from "../../dtype/dtypes.js";
 import { isNan } from "../../ir/maths/bits.js";
 import { unravel } from "../../ir/tensor.js";
 import type { Value, ValueLike } from "../../ir/value.js";
+import { bisect } from "../../kernels/bisect.js";
 import { worst, type Extreme } from "../../kernels/extremes.js";
 import { mapInto, passThrough } from "../../kernels/map.js";
 import { ceilDiv, range, sizeOf, type Shape } from "../../layout/shape.js";
@@ -111,18 +112,10 @@ const mergeTemplate: Template<Record<"left" | "right" | "merged", Shortlists>, E
     const [row, lane, rank] = unravel(k.globalThread, lengths);
     k.when(row.lt(lengths[0]), () => {
       const [a, b, out] = [left, right, merged].map((lists) => new Shortlist(lists, [row, lane]));
-      const low = k.variable(rank.sub(b.length).max(0), "low");
-      const high = k.variable(rank.min(a.length), "high");
-      k.repeat((exit) => {
-        k.when(low.get().ge(high.get()), exit);
-        const middle = low.get().add(high.get().sub(low.get()).shr(1));
-        k.when(
-          precedes(best, b.get(rank.sub(middle).sub(1)), a.get(middle)),
-          () => high.set(middle),
-          () => low.set(middle.add(1)),
-        );
-      });
-      const [i, j] = [low.get(), rank.sub(low.get())];
+      const i = bisect(rank.sub(b.length).max(0), rank.min(a.length), (taken) =>
+        precedes(best, b.get(rank.sub(taken).sub(1)), a.get(taken)).not(),
+      );
+      const j = rank.sub(i);
       const [first, second] = [a.get(i.min(a.length.sub(1))), b.get(j.min(b.length.sub(1)))];
       const isRight = i.ge(a.length).or(j.lt(b.length).and(precedes(best, second, first)));
       out.set(

@@ -16,7 +16,8 @@ import {
   type Reduce,
 } from "../../kernels/reduction.js";
 import { variants } from "../../kernels/variants.js";
-import { difference, floating, hasFiniteParts } from "./magnitudes.js";
+import { isfinite } from "../elementwise/classification.js";
+import { difference, floating } from "./magnitudes.js";
 import { checkSetting } from "./settings.js";
 import { TRUTH_FOLDS } from "./truth.js";
 
@@ -47,7 +48,7 @@ function areClose([first, second, rtol, atol]: Value[], equalNan: boolean): Valu
   const [a, b] = [first, second].map((x) => (x.untyped && isInexact(dtype) ? x.astype(dtype) : x));
   const [x, y] = floating(a, b);
   const isWithin = difference(a, b).abs().le(y.abs().mul(rtol).add(atol));
-  const isClose = isWithin.and(hasFiniteParts(y)).or(a.eq(b));
+  const isClose = isWithin.and(isfinite(y)).or(a.eq(b));
   return equalNan ? isClose.or(isNan(x).and(isNan(y))) : isClose;
 }
 

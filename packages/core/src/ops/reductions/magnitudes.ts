@@ -1,7 +1,6 @@
 // Differences and sizes of elements of any dtype, as floats of at least 32 bits.
 import {
   integerRange,
-  isComplex,
   isInexact,
   isInteger,
   itemSize,
@@ -10,11 +9,9 @@ import {
 } from "../../dtype/dtypes.js";
 import { inexactOf, workingOf } from "../../dtype/promotion.js";
 import type { Scalar } from "../../dtype/scalars.js";
-import { DTypeError } from "../../errors.js";
 import { commonDType, unify } from "../../ir/coerce.js";
 import { split } from "../../ir/machine.js";
-import { isFinite } from "../../ir/maths/bits.js";
-import { trace } from "../../ir/trace.js";
+import { checkReal } from "../../ir/maths/function.js";
 import type { Untyped, Value } from "../../ir/value.js";
 import { widened } from "../../kernels/reduction.js";
 
@@ -28,22 +25,14 @@ export const floating = (...values: Value[]): Value[] =>
 
 /** `floating`, for a formula that has no meaning for complex values. */
 export function floatingReals(formula: string, ...values: Value[]): Value[] {
-  const converted = floating(...values);
-  if (!isComplex(converted[0].dtype)) return converted;
-  throw new DTypeError(
-    `${trace().emitter.operation}: ${formula} is not defined for ${converted[0].dtype}. Pass real values.`,
-  );
+  checkReal(formula, floatingDType(...values));
+  return floating(...values);
 }
 
 export const squaredMagnitude = (x: Value): Value =>
   split(x)
     .map((part) => part.mul(part))
     .reduce((re, im) => re.add(im));
-
-export const hasFiniteParts = (x: Value): Value =>
-  split(x)
-    .map(isFinite)
-    .reduce((re, im) => re.and(im));
 
 /** `x - scalar`. The host parts the scalar into an integer that `x` could be, and what is left. */
 function minusScalar(x: Value, scalar: Untyped): Value {

@@ -8,7 +8,7 @@ import { inexactOf } from "../../dtype/promotion.js";
 import { constant } from "../../ir/machine.js";
 import { isFinite } from "../../ir/maths/bits.js";
 import { exp } from "../../ir/maths/exponential.js";
-import { log } from "../../ir/maths/logarithm.js";
+import { log1p } from "../../ir/maths/logarithm.js";
 import type { Fold } from "../../kernels/fold.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
@@ -27,7 +27,7 @@ import { floatingReals } from "./magnitudes.js";
  */
 const exponentialsFold: Fold = {
   map(values) {
-    const [x] = floatingReals("the greatest element", ...values);
+    const [x] = floatingReals("a sum of exponentials", ...values);
     return [x, constant(0, x.dtype)];
   },
   identity: () => [-Infinity, -1],
@@ -44,7 +44,7 @@ const exponentialsFold: Fold = {
 const logSumFold: Fold = {
   ...exponentialsFold,
   finish: ([peak, rest], { dtypes }) => [
-    narrowed(isFinite(peak).select(peak.add(log(rest.add(1))), peak), dtypes),
+    narrowed(isFinite(peak).select(peak.add(log1p(rest)), peak), dtypes),
   ],
 };
 

@@ -20,7 +20,8 @@ import {
   type Reduce,
 } from "../../kernels/reduction.js";
 import { variants } from "../../kernels/variants.js";
-import { difference, hasFiniteParts } from "./magnitudes.js";
+import { isfinite } from "../elementwise/classification.js";
+import { difference } from "./magnitudes.js";
 import { checkSetting } from "./settings.js";
 
 type Spread = "variance" | "std";
@@ -46,7 +47,7 @@ const spreadFold = variants((spread: Spread): Fold => ({
   map([x, pivot]) {
     const shifted = difference(x, pivot);
     const real = realOf(shifted.dtype);
-    return [constant(1, real), shifted, hasFiniteParts(shifted).select(constant(0, real), NaN)];
+    return [constant(1, real), shifted, isfinite(shifted).select(constant(0, real), NaN)];
   },
   identity: () => [0, 0, 0],
   combine: merge,

@@ -178,7 +178,7 @@ export const neighbourCases: Case[] = [
     name: "knn: bad arguments are refused by name",
     run(t) {
       const x = t.device.empty([2, 3]);
-      t.throws(ArgumentError, /knn: k is 3, but data has 2 rows/, () => knn(x, x, 3));
+      t.throws(ShapeError, /knn: k is 3, but data has 2 rows/, () => knn(x, x, 3));
       t.throws(ArgumentError, /knn: k must be an integer/, () => knn(x, x, 1.5));
       t.throws(ShapeError, /knn: expected rows of one length/, () => knn(x, x.T, 1));
     },

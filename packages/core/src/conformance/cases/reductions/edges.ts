@@ -96,13 +96,13 @@ export const edgeCases: Case[] = [
       const x = t.device.array([
         [1000, 1000],
         [-1000, -Infinity],
-        [0, -1],
+        [0, -20],
         [-Infinity, -Infinity],
         [Infinity, Infinity],
         [1, Infinity],
         [NaN, Infinity],
       ]);
-      const small = Math.exp(-1);
+      const small = Math.exp(-20);
       await t.expect(
         logsumexp(x, { axis: 1 }),
         float32(1000 + Math.LN2, -1000, Math.log1p(small), -Infinity, Infinity, Infinity, NaN),
