@@ -18,12 +18,15 @@ const PAIRINGS: readonly (readonly [ProfileName, Float])[] = [
   ["wide", "float32"],
 ];
 
+type Check = (t: Trial, dtype: Float) => Promise<void>;
+
+/** A full-tier case in every dtype, for routines whose engines have their own cases for profiles. */
+export const inEveryDType = (name: string, run: Check): Case[] =>
+  forDTypes(BLAS_DTYPES, [], (dtype) => ({ name, run: (t) => run(t, dtype) }));
+
 /** A full-tier case in every dtype, and under every profile. */
-export const everywhere = (
-  name: string,
-  run: (t: Trial, dtype: Float) => Promise<void>,
-): Case[] => [
-  ...forDTypes(BLAS_DTYPES, [], (dtype) => ({ name, run: (t) => run(t, dtype) })),
+export const everywhere = (name: string, run: Check): Case[] => [
+  ...inEveryDType(name, run),
   ...PAIRINGS.map(([profile, dtype]): Case => ({
     name: `${name} (${dtype}, ${profile} profile)`,
     tier: "full",

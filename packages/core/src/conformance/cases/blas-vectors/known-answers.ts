@@ -31,6 +31,7 @@ export const cases: Case[] = [
   },
   {
     name: "blas answers: a factor of 0 hides NaN",
+    tier: "full",
     async run(t) {
       const { device } = t;
       await t.holds(

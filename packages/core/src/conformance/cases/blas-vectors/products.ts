@@ -19,6 +19,7 @@ import {
   combinations,
   everywhere,
   factorsFor,
+  inEveryDType,
   launchesOf,
   LAYOUTS,
   type Float,
@@ -170,7 +171,7 @@ const SHAPES = [
 ];
 
 export const cases: Case[] = [
-  ...everywhere("blas level 2: gemv takes every trans, order and increment", async (t, dtype) => {
+  ...inEveryDType("blas level 2: gemv takes every trans, order and increment", async (t, dtype) => {
     for (const { shape, trans, layout } of combinations({
       shape: SHAPES,
       trans: TRANSPOSITIONS,

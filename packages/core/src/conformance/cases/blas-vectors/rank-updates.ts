@@ -17,6 +17,7 @@ import {
   combinations,
   everywhere,
   factorsFor,
+  inEveryDType,
   launchesOf,
   LAYOUTS,
   type Float,
@@ -84,7 +85,7 @@ async function checkSymmetric(t: Trial, dtype: Float, call: Call): Promise<void>
 const SHAPES = [[0], [1], [2], [7], [8], [2, 3, 5], [22], [23], [45]];
 
 export const cases: Case[] = [
-  ...everywhere("blas level 2: ger, geru and gerc add outer products", async (t, dtype) => {
+  ...inEveryDType("blas level 2: ger, geru and gerc add outer products", async (t, dtype) => {
     const { alpha } = factorsFor(dtype);
     const names = isComplex(dtype) ? (["geru", "gerc"] as const) : (["ger", "geru"] as const);
     const shape = [

@@ -13,7 +13,7 @@ import {
   toComplex,
   type Element,
 } from "../../numbers.js";
-import { combinations, everywhere, factorsFor, LAYOUTS, type Float } from "./coverage.js";
+import { combinations, factorsFor, inEveryDType, LAYOUTS, type Float } from "./coverage.js";
 
 const CALLS = combinations({ shape: [[0], [1], [7], [255], [257], [3, 64]], layout: LAYOUTS });
 
@@ -22,31 +22,34 @@ const realOf = (dtype: Float): DType => `float${bitsOf(dtype)}` as DType;
 const absoluteSum = (x: Element): number => Math.abs(toComplex(x).re) + Math.abs(toComplex(x).im);
 
 export const cases: Case[] = [
-  ...everywhere("blas level 1: swap, copy, scal and axpy take any increment", async (t, dtype) => {
-    const { alpha } = factorsFor(dtype);
-    for (const { shape, layout } of CALLS) {
-      const label = (routine: string): string => `${routine} of ${layout} ${showElement(shape)}`;
-      const [x, y] = range(2).map(() => t.random.array(dtype, shape));
-      const [u, v] = [y, x].map((host) => t.array<Float>(host, layout));
-      blas.swap(u, v);
-      await t.expect(u, x, { label: label("swap") });
-      await t.expect(v, y, { label: label("swap") });
-      await t.expect(blas.copy(u, { out: t.output(dtype, shape, "stepped") }), x, {
-        label: label("copy"),
-      });
-      const added = sumsOf(dtype, shape, (...at) => [times(alpha, x.at(...at)), y.at(...at)]);
-      await t.expect(blas.axpy(u, { alpha, out: v }), added.exact, {
-        ...added,
-        label: label("axpy"),
-      });
-      const scaled = sumsOf(dtype, shape, (...at) => [times(alpha, x.at(...at))]);
-      await t.expect(blas.scal(u, { alpha, out: u }), scaled.exact, {
-        ...scaled,
-        label: label("scal"),
-      });
-    }
-  }),
-  ...everywhere(
+  ...inEveryDType(
+    "blas level 1: swap, copy, scal and axpy take any increment",
+    async (t, dtype) => {
+      const { alpha } = factorsFor(dtype);
+      for (const { shape, layout } of CALLS) {
+        const label = (routine: string): string => `${routine} of ${layout} ${showElement(shape)}`;
+        const [x, y] = range(2).map(() => t.random.array(dtype, shape));
+        const [u, v] = [y, x].map((host) => t.array<Float>(host, layout));
+        blas.swap(u, v);
+        await t.expect(u, x, { label: label("swap") });
+        await t.expect(v, y, { label: label("swap") });
+        await t.expect(blas.copy(u, { out: t.output(dtype, shape, "stepped") }), x, {
+          label: label("copy"),
+        });
+        const added = sumsOf(dtype, shape, (...at) => [times(alpha, x.at(...at)), y.at(...at)]);
+        await t.expect(blas.axpy(u, { alpha, out: v }), added.exact, {
+          ...added,
+          label: label("axpy"),
+        });
+        const scaled = sumsOf(dtype, shape, (...at) => [times(alpha, x.at(...at))]);
+        await t.expect(blas.scal(u, { alpha, out: u }), scaled.exact, {
+          ...scaled,
+          label: label("scal"),
+        });
+      }
+    },
+  ),
+  ...inEveryDType(
     "blas level 1: dot, dotu, dotc, asum and nrm2 take any increment",
     async (t, dtype) => {
       for (const { shape, layout } of CALLS) {
@@ -78,7 +81,7 @@ export const cases: Case[] = [
       }
     },
   ),
-  ...everywhere("blas level 1: iamax and iamin take the first of equals", async (t, dtype) => {
+  ...inEveryDType("blas level 1: iamax and iamin take the first of equals", async (t, dtype) => {
     for (const { shape, layout } of CALLS) {
       const part = (): number => t.random.integer(-20, 21);
       const x = HostArray.from(dtype, shape, () => stored({ re: part(), im: part() }, dtype));
