@@ -21,6 +21,9 @@ interface Waiter {
 /** Short waits poll on every turn of the event loop. Longer ones sleep between polls. */
 const SPIN_MILLISECONDS = 3;
 
+/** Copying out all of a large read at once would hold up the event loop. */
+const TURN_MILLISECONDS = 20;
+
 export class Completions {
   readonly #waiters: Waiter[] = [];
   #keptAlive = 0;
@@ -56,9 +59,11 @@ export class Completions {
     }
   }
 
-  /** Settles whatever has finished by now. */
+  /** Settles what has finished by now, or as much of it as fits in one turn. */
   poll(): void {
-    while (this.#waiters.length > 0) {
+    if (this.#waiters.length === 0) return;
+    const deadline = performance.now() + TURN_MILLISECONDS;
+    while (this.#waiters.length > 0 && performance.now() < deadline) {
       const [{ fence, keepsAlive, settle }] = this.#waiters;
       let failure: unknown;
       try {
