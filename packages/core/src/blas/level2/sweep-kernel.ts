@@ -1,9 +1,7 @@
 // The kernel that multiplies a range of a matrix's diagonals by a vector, in any storage format.
 import type { GpuArray } from "../../api/array.js";
 import type { Template, Traced } from "../../api/launch.js";
-import { variable, when } from "../../ir/control.js";
 import { groupReduce } from "../../ir/group.js";
-import { constant } from "../../ir/machine.js";
 import { unravel } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
 import { Accumulator, finished, type FoldDTypes, type Sink } from "../../kernels/fold.js";
@@ -88,21 +86,24 @@ export const sweepTemplate: Template<SweepArgs, SweepSpec> = {
       const element = (j: Value): Value => x.load(x.advance(vector, [j], batch.length));
       const [first, stop] = [i.sub(before).max(0), i.add(after).add(1).min(matrix.columns)];
       const walk = walkOf(grain, args, i, first, stop);
-      const factorsAt = (step: Value): Value[] => {
-        const [j, isInside] = walk(step);
-        const factors = range(2).map(() => variable(constant(0, dtypes.accumulator[0])));
-        when(isInside, () =>
-          [a.stored(i, j), element(j)].forEach((value, n) => factors[n].set(value)),
-        );
-        return factors.map((factor) => factor.get());
-      };
+      const factorsAt = (j: Value): Value[] => [a.stored(i, j), element(j)];
 
       const start = split.mul(chunk);
       const needed = grain === "row" ? stop.sub(first) : first.lt(stop).select(steps, 0);
-      k.loop(
-        { start: start.add(lane), stop: start.add(chunk).min(needed), step: lanes * depth },
-        (step) => total.add(...range(depth).map((n) => factorsAt(step.add(n * lanes)))),
-      );
+      const end = start.add(chunk).min(needed);
+      k.loop({ start: start.add(lane), stop: end, step: lanes * depth }, (step) => {
+        const visits = range(depth).map((n) => walk(step.add(n * lanes)));
+        // Only the walk down columns wraps round, so in the others the two ends speak for all.
+        const deciding = grain === "column" ? visits : [visits[0], visits[depth - 1]];
+        const isWhole = deciding.map(([, isInside]) => isInside).reduce((x, y) => x.and(y));
+        const singly = (): void =>
+          k.loop({ start: step, stop: step.add(lanes * depth).min(end), step: lanes }, (one) => {
+            const [j, isInside] = walk(one);
+            k.when(isInside, () => total.add(factorsAt(j)));
+          });
+        // With no branch around each load, a whole round's loads are in flight together.
+        k.when(isWhole, () => total.add(...visits.map(([j]) => factorsAt(j))), singly);
+      });
       if (matrix.structure !== "general") {
         k.when(args.addsDiagonal.ne(0).and(split.eq(0)).and(lane.eq(0)), () =>
           total.add([a.diagonal(i), element(i)]),
