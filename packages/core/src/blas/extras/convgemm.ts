@@ -20,6 +20,7 @@ import {
   type Update,
   type UpdateOptions,
 } from "../arguments.js";
+import { alphaOfSum } from "../factors.js";
 import {
   ANY_IMAGE,
   checkSliding,
@@ -87,7 +88,7 @@ function planConvgemm(
     ],
     depth,
     outputs: [product],
-    extras: scaling(update.alpha, update.beta, out).map((extra) =>
+    extras: scaling(alphaOfSum(update.alpha, depth), update.beta, out).map((extra) =>
       extra === out ? out.reshape(shape) : extra,
     ),
   });

@@ -15,6 +15,7 @@ import {
   type UpdateOptions,
 } from "../arguments.js";
 import { applyTransposition } from "../conjugate.js";
+import { alphaOfSum } from "../factors.js";
 
 function planGemm(
   planner: Planner,
@@ -35,7 +36,7 @@ function planGemm(
   ];
   const right = applyTransposition(b, transB);
   const out = updateTarget(planner, update, dtype, batches, [m, right.shape[right.ndim - 1]]);
-  multiplyInto(planner, left, right, out, update.alpha, update.beta);
+  multiplyInto(planner, left, right, out, alphaOfSum(update.alpha, k), update.beta);
   return out;
 }
 

@@ -24,6 +24,7 @@ import {
   type UploOption,
 } from "../arguments.js";
 import { applyTransposition } from "../conjugate.js";
+import { alphaOfSum } from "../factors.js";
 import { addProduct, addProductAndMirror } from "./triangle-update.js";
 
 /** What a routine does to its second factor: `"conjugate"` makes it Hermitian. */
@@ -64,18 +65,18 @@ function planRankK(
   if (isHermitian) checkFactor(operation, "beta", beta, realOf(dtype));
   const batch = batchOf(operation, "a", a, ANY_MATRIX);
   const batches = b ? [batch, batchOf(operation, "b", b, a.shape.slice(-2))] : [batch];
-  const n = a.shape[a.ndim - (trans === "none" ? 2 : 1)];
+  const left = applyTransposition(a, trans);
+  const [n, k] = left.shape.slice(-2);
   const out = updateTarget(planner, update, dtype, batches, [n, n]);
   if (!update.out) mapInto(planner, passThrough, [ZERO], [out]);
 
   const triangle = {
     out,
-    alpha: apartFrom(planner, alpha, [out]),
+    alpha: apartFrom(planner, alphaOfSum(alpha, k), [out]),
     beta: isGpuArray(beta) || !beta.isZero ? apartFrom(planner, beta, [out]) : undefined,
     isLower: Number(uplo === "lower"),
     isHermitian: Number(isHermitian),
   };
-  const left = applyTransposition(a, trans);
   const right = applyTransposition(b ?? a, trans === "none" ? mirror : "none");
   (b ? addProductAndMirror : addProduct)(planner, triangle, left, right);
   return out;

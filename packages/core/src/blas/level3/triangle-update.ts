@@ -4,7 +4,7 @@ import type { Planner } from "../../api/context.js";
 import type { Template, Traced } from "../../api/launch.js";
 import { workingOf } from "../../dtype/promotion.js";
 import type { Builder } from "../../ir/builder.js";
-import { realPart } from "../../ir/complex-parts.js";
+import { mapParts, realPart } from "../../ir/complex-parts.js";
 import { when } from "../../ir/control.js";
 import { unravel } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
@@ -29,6 +29,7 @@ import {
 } from "../../kernels/tiles.js";
 import { ceilDiv, sizeOf, type Shape } from "../../layout/shape.js";
 import { conjugateIf, type Flag } from "../formats.js";
+import { isRealFactor } from "../level1/multiply.js";
 
 /** A triangle of `out`, which is to become `alpha · product + beta · out`. */
 export interface TriangleUpdate {
@@ -62,13 +63,17 @@ function inTriangle(
   k.when(isInTriangle(update, row, column), () => body(place.slice(0, -2), [row, column]));
 }
 
+/** `scaled`, where as in netlib's `herk` a real factor lets no infinite part spoil the other one. */
+const scaledByParts = (factor: Value, x: Value): Value =>
+  isRealFactor(factor) ? mapParts(x, (part) => scaled(factor, part)) : scaled(factor, x);
+
 /** Stores `term() + beta · out` in a cell, if that is in the triangle. */
 function updateCell(update: Traced<TriangleUpdate>, at: Value[], term: () => Value): void {
   const { out, beta, isHermitian } = update;
   const [i, j] = at.slice(-2);
   when(isInTriangle(update, i, j).and(i.max(j).lt(out.length(-1))), () => {
     const settled = (x: Value): Value => isHermitian.ne(0).and(i.eq(j)).select(realPart(x), x);
-    const kept = beta && scaled(beta.at(), settled(widened(out.at(...at))));
+    const kept = beta && scaledByParts(beta.at(), settled(widened(out.at(...at))));
     out.set(at, settled(kept ? term().add(kept) : term()));
   });
 }
@@ -94,7 +99,7 @@ const tilesTemplate: Template<
       });
       for (const [i, row] of rows.entries()) {
         for (const [j, column] of columns.entries()) {
-          const term = (): Value => scaled(update.alpha.at(), totals[i][j].get()[0]);
+          const term = (): Value => scaledByParts(update.alpha.at(), totals[i][j].get()[0]);
           updateCell(update, [...batch, row, column], term);
         }
       }
@@ -113,7 +118,7 @@ const mergeTemplate: Template<
     inTriangle(k, args, side, (batch, [row, column]) => {
       const [i, j] = [row.add(k.thread.quot(side)), column.add(k.thread.rem(side))];
       const term = (...at: Value[]): Value =>
-        scaled(update.alpha.at(), product.at(...batch, ...at));
+        scaledByParts(update.alpha.at(), product.at(...batch, ...at));
       updateCell(update, [...batch, i, j], () =>
         addsMirror ? term(i, j).add(conjugateIf(update.isHermitian, term(j, i))) : term(i, j),
       );

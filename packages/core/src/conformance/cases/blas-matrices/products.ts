@@ -17,7 +17,7 @@ import {
   type Float,
   type Problem,
   type Routine,
-} from "./sweep.js";
+} from "./coverage.js";
 
 /** The shape of `b`, and of the result. */
 export const shapeBeside = ({ batch, side, n, other }: Problem): number[] =>

@@ -3,7 +3,7 @@ import { blas } from "../../../index.js";
 import { isStored, matricesFrom, randomSquare, transposed, UPLOS } from "../../blas-storage.js";
 import { COMPLEXES, conjugated, times, toComplex, type Element } from "../../numbers.js";
 import { download, poisonOf } from "../../placement.js";
-import { expectSums, factorFor, productTerms, type Float, type Routine } from "./sweep.js";
+import { expectSums, factorFor, productTerms, type Float, type Routine } from "./coverage.js";
 
 /** What the other triangle holds: NaN to show a load, and in between a number to show a store. */
 const untouched = (dtype: Float, i: number, j: number): Element =>

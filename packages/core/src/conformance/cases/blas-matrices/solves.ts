@@ -25,7 +25,7 @@ import {
 import { download } from "../../placement.js";
 import type { Trial } from "../../trial.js";
 import { inOrder, shapeBeside } from "./products.js";
-import { factorFor, productTerms, type Float, type Problem, type Routine } from "./sweep.js";
+import { factorFor, productTerms, type Float, type Problem, type Routine } from "./coverage.js";
 
 /** A triangle whose solutions stay near 1, on the device in its format and written out after `trans`. */
 function randomTriangle(

@@ -80,7 +80,7 @@ const EDGES: Record<ProfileName, Sizes> = {
 };
 
 /** The cases of one routine. Options are crossed with dtypes and views, and take turns over sizes. */
-export function sweep(routine: Routine): Case[] {
+export function casesOf(routine: Routine): Case[] {
   const { dtypes = BLAS_DTYPES, quick, profile } = routine;
   const name = `blas matrices: ${routine.name}`;
   const combinations = combinationsOf(routine);
