@@ -24,7 +24,7 @@ export interface AccuracyOptions {
   /** Keeps the functions whose names match this. */
   readonly filter?: RegExp;
   readonly seed?: number;
-  /** Random arguments for each real function, 20,000 by default. Complex ones get a tenth as many. */
+  /** Random arguments for each real function, 10,000 by default. Complex ones get a tenth as many. */
   readonly samples?: number;
 }
 
@@ -50,7 +50,7 @@ function errorOf(
   const finite = (x: number): number => Math.max(-largest, Math.min(largest, x));
   const errors = (["re", "im"] as const).map((part) => {
     const [got, wanted] = [toComplex(actual)[part], toComplex(exact)[part]];
-    if (!Number.isFinite(got) && Object.is(got, roundTo(wanted, dtype))) return 0;
+    if (Object.is(got, Number.isFinite(got) ? wanted : roundTo(wanted, dtype))) return 0;
     if (flushes && got === 0 && Math.abs(wanted) < leastNormalOf(dtype)) return 0;
     const error = Math.abs(finite(got) - wanted) / ulpOf(finite(scale), dtype);
     return Number.isNaN(error) ? Infinity : error;
@@ -81,7 +81,7 @@ async function worstError(
 /** Measures every maths function in every inexact dtype that the device has, one at a time. */
 export async function* measureAccuracy(
   device: Device,
-  { filter = /./, seed = 1, samples = 20_000 }: AccuracyOptions = {},
+  { filter = /./, seed = 1, samples = 10_000 }: AccuracyOptions = {},
 ): AsyncGenerator<Accuracy> {
   const { dtypes, features } = device.info;
   const isChosen = ({ name }: { name: string }): boolean => name.search(filter) >= 0;

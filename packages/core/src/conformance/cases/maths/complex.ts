@@ -40,6 +40,7 @@ function edgesFor(huge: number, limit: number): Partial<Record<ComplexName, read
     sqrt: [
       [-0, -0, 0, -0],
       [-4, -0, 0, -2],
+      [huge, NaN, NaN, NaN],
       [NaN, Infinity, Infinity, Infinity],
       [-Infinity, 1, 0, Infinity],
       [huge, huge, root(PI / 8), root((3 * PI) / 8)],
@@ -57,6 +58,7 @@ function edgesFor(huge: number, limit: number): Partial<Record<ComplexName, read
     tanh: [
       [Infinity, 1, 1, 0],
       [-huge, 2, -1, -0],
+      [huge, Infinity, NaN, NaN],
       [NaN, 0, NaN, 0],
     ],
     arccos: [
@@ -79,7 +81,7 @@ function edgesFor(huge: number, limit: number): Partial<Record<ComplexName, read
 }
 
 export const cases: Case[] = [
-  ...forDTypes(COMPLEXES, ["complex64"], (dtype) => ({
+  ...forDTypes(COMPLEXES, [], (dtype) => ({
     name: "maths: complex functions are accurate, on both sides of their cuts",
     async run(t) {
       const points = pointsFor(t.random, dtype, 200);

@@ -71,8 +71,8 @@ export const complexSqrt: ComplexFormula = (x, y) => {
   const scale = x
     .abs()
     .max(y.abs())
-    .gt(1)
-    .select(0.5, constant(2 ** 30, x.dtype));
+    .le(1)
+    .select(2 ** 30, constant(0.5, x.dtype));
   const [a, b] = [x, y].map((part) => opaque(part.abs().mul(opaque(scale.mul(scale)))));
   const root = opaque(sqrt(opaque(a.add(hypot(a, b))).mul(0.5))).div(scale);
   const larger = opaque(isInfinite(x).select(Infinity, root));

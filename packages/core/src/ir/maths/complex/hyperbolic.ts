@@ -47,7 +47,7 @@ export const complexTanh: ComplexFormula = (x, y) => {
   const [s, c] = [opaque(sinh(x)), opaque(cos(y))];
   const divisor = s.mul(s).add(c.mul(c));
   const wave = opaque(sin(y).mul(c));
-  const isFlat = x.abs().gt(ONE_SIDED);
+  const isFlat = x.abs().gt(ONE_SIDED).and(isFinite(y)).or(isInfinite(x));
   const re = isFlat.select(1, s.mul(sqrt(s.mul(s).add(1))).div(divisor));
   const im = isFlat.select(wave.mul(4).mul(exp(x.abs().mul(-2))), wave.div(divisor));
   return [x.eq(0).select(x, copySign(re, x)), y.eq(0).select(y, isUnbounded(x, y).select(0, im))];
