@@ -37,6 +37,9 @@ export const isInfinite = (x: Value): Value => isFinite(x).or(isNan(x)).not();
  * which would cancel the very rounding errors that exact algorithms measure.
  */
 export function opaque(x: Value): Value {
+  // Dialects with float64 round as written, so a new name, which `contracting` cannot see
+  // through, is enough. Taking thousands of doubles apart would stall their compilers.
+  if (x.dtype === "float64") return new Value(x.dtype, [trace().emitter.bind("t", x.parts[0])]);
   // Nothing writes this parameter, so it is zero, but only at run time.
   const zero = oncePerKernel(opaque, () => trace().emitter.parameter("zero", "uint32"));
   return withTopWord(x, topWord(x).xor(new Value("uint32", [zero])));

@@ -38,7 +38,13 @@ export const cases: Case[] = [
         );
         return { label: name, traced, expected, ulps, absolute, signedZeros: true };
       });
-      await t.expectFormulas(inputs, formulas);
+      // Compile time grows faster than a kernel does, and these two are long already.
+      const isLong = ({ label }: { label: string }): boolean => label.endsWith("gamma");
+      for (const formula of formulas.filter(isLong)) await t.expectFormulas(inputs, [formula]);
+      await t.expectFormulas(
+        inputs,
+        formulas.filter((formula) => !isLong(formula)),
+      );
     },
   })),
   {
