@@ -5,47 +5,34 @@ import type { Planner } from "../../api/context.js";
 import { isComplex } from "../../dtype/dtypes.js";
 import { multiplyInto } from "../../kernels/product.js";
 import {
-  batchOf,
-  checkDiag,
   checkOptionalCount,
   checkTransposition,
   checkUpdate,
-  checkUplo,
-  commonDType,
-  updateTarget,
   type BandwidthOption,
   type BlasDType,
   type Transposition,
-  type TriangularOptions,
   type Update,
   type UpdateOptions,
   type UploOption,
 } from "../arguments.js";
+import { bandMatrix, generalMatrix, transposed, type Band, type Matrix } from "../formats.js";
 import {
-  bandMatrix,
-  batchShape,
-  generalMatrix,
-  MATRIX_NAMES,
-  squareMatrix,
-  transposed,
-  type Band,
-  type Format,
-  type Matrix,
-  type Triangle,
-} from "../formats.js";
-import { sweepInto } from "./sweep.js";
+  matrixOf,
+  squareRoutines,
+  vectorTarget,
+  type SquareArguments,
+  type TriangularRoutine,
+} from "./matrix-vector.js";
+import { multiplyByStripes } from "./stripes.js";
 
 function planProduct(planner: Planner, a: Matrix, x: GpuArray, update: Update): GpuArray {
-  const { operation } = planner;
   const { alpha, beta } = update;
-  const dtype = commonDType(operation, { [MATRIX_NAMES[a.format]]: a.data, x, out: update.out });
-  const batches = [batchShape(a), batchOf(operation, "x", x, [a.columns])];
-  const out = updateTarget(planner, update, dtype, batches, [a.rows]);
+  const out = vectorTarget(planner, a, x, update);
   const isPlain =
-    a.format === "general" && a.structure === "general" && !(a.isConjugated && isComplex(dtype));
+    a.format === "general" && a.structure === "general" && !(a.isConjugated && isComplex(x.dtype));
   if (isPlain)
     multiplyInto(planner, a.data, x.slice("...", null), out.slice("...", null), alpha, beta);
-  else sweepInto(planner, a, x, out, alpha, beta);
+  else multiplyByStripes(planner, a, x, out, alpha, beta);
   return out;
 }
 
@@ -129,72 +116,16 @@ export function gbmv<D extends BlasDType>(
   ) as GpuArray<D>;
 }
 
-function planSquare(
-  planner: Planner,
-  data: GpuArray,
-  x: GpuArray,
-  triangle: Triangle,
-  trans: Transposition,
-  update: Update,
-): GpuArray {
-  const a = squareMatrix(planner.operation, MATRIX_NAMES[triangle.format], data, triangle);
-  return planProduct(planner, transposed(a, trans), x, update);
+function planSquare(planner: Planner, ...[data, x, square, update]: SquareArguments): GpuArray {
+  return planProduct(planner, matrixOf(planner, data, square), x, update);
 }
 
-type SquareOptions = UpdateOptions<BlasDType> & TriangularOptions<BlasDType> & BandwidthOption;
-
-type SquareProduct = <D extends BlasDType>(
-  a: GpuArray<D>,
-  x: GpuArray<D>,
-  options: SquareOptions,
-) => GpuArray<D>;
-
-function squareProduct(
-  routine: string,
-  structure: Triangle["structure"],
-  format: Format,
-): SquareProduct {
-  const names: (keyof SquareOptions)[] = [
-    "uplo",
-    ...(format === "band" ? (["k"] as const) : []),
-    ...(structure === "triangular" ? (["trans", "diag"] as const) : (["alpha", "beta"] as const)),
-    "out",
-  ];
-  return (a, x, options) => {
-    const checked = checkOptions(routine, options, names);
-    const triangle = {
-      format,
-      structure,
-      uplo: checkUplo(routine, checked.uplo),
-      diag: checkDiag(routine, checked.diag),
-      k: checkOptionalCount(routine, "k", checked.k),
-    };
-    const trans = checkTransposition(routine, "trans", checked.trans);
-    const operands = [
-      checkArray(routine, MATRIX_NAMES[format], a),
-      checkArray(routine, "x", x),
-    ] as const;
-    return run(
-      routine,
-      planSquare,
-      ...operands,
-      triangle,
-      trans,
-      checkUpdate(routine, checked),
-    ) as typeof x;
-  };
-}
+const squareProduct = squareRoutines(planSquare);
 
 type SymmetricProduct<More = unknown> = <D extends BlasDType>(
   a: GpuArray<D>,
   x: GpuArray<D>,
   options: UpdateOptions<D> & UploOption & More,
-) => GpuArray<D>;
-
-type TriangularProduct<More = unknown> = <D extends BlasDType>(
-  a: GpuArray<D>,
-  x: GpuArray<D>,
-  options: TriangularOptions<D> & More,
 ) => GpuArray<D>;
 
 /** `out = alpha · a · x + beta · out`, for a symmetric matrix given by one triangle. */
@@ -216,10 +147,10 @@ export const hbmv: SymmetricProduct<BandwidthOption> = squareProduct("hbmv", "he
 export const hpmv: SymmetricProduct = squareProduct("hpmv", "hermitian", "packed");
 
 /** `out = op(a) · x`, for a triangular matrix. */
-export const trmv: TriangularProduct = squareProduct("trmv", "triangular", "general");
+export const trmv: TriangularRoutine = squareProduct("trmv", "triangular", "general");
 
 /** `trmv` for a band matrix. */
-export const tbmv: TriangularProduct<BandwidthOption> = squareProduct("tbmv", "triangular", "band");
+export const tbmv: TriangularRoutine<BandwidthOption> = squareProduct("tbmv", "triangular", "band");
 
 /** `trmv` for a packed matrix. */
-export const tpmv: TriangularProduct = squareProduct("tpmv", "triangular", "packed");
+export const tpmv: TriangularRoutine = squareProduct("tpmv", "triangular", "packed");

@@ -1,30 +1,14 @@
 // The triangular solves. As in netlib, none tests for singularity: a zero pivot gives infinities or NaN.
-import { checkArray, checkOptions, run } from "../../api/arguments.js";
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
+import type { BandwidthOption, BlasDType } from "../arguments.js";
 import {
-  batchOf,
-  checkDiag,
-  checkOptionalCount,
-  checkTransposition,
-  checkUpdate,
-  checkUplo,
-  commonDType,
-  updateTarget,
-  type BandwidthOption,
-  type BlasDType,
-  type Transposition,
-  type TriangularOptions,
-  type Update,
-} from "../arguments.js";
-import {
-  batchShape,
-  MATRIX_NAMES,
-  squareMatrix,
-  transposed,
-  type Format,
-  type Triangle,
-} from "../formats.js";
+  matrixOf,
+  squareRoutines,
+  vectorTarget,
+  type SquareArguments,
+  type TriangularRoutine,
+} from "../level2/matrix-vector.js";
 import {
   fromLeft,
   runSided,
@@ -35,78 +19,27 @@ import { solveInto } from "./solve.js";
 
 function planVectorSolve(
   planner: Planner,
-  a: GpuArray,
-  x: GpuArray,
-  triangle: Triangle,
-  trans: Transposition,
-  update: Update,
+  ...[data, x, square, update]: SquareArguments
 ): GpuArray {
-  const { operation } = planner;
-  const name = MATRIX_NAMES[triangle.format];
-  const dtype = commonDType(operation, { [name]: a, x, out: update.out });
-  const matrix = transposed(squareMatrix(operation, name, a, triangle), trans);
-  const batches = [batchShape(matrix), batchOf(operation, "x", x, [matrix.rows])];
-  const out = updateTarget(planner, update, dtype, batches, [matrix.rows]);
+  const matrix = matrixOf(planner, data, square);
+  const out = vectorTarget(planner, matrix, x, update);
   solveInto(planner, matrix, x.slice("...", null), out.slice("...", null));
   return out;
 }
 
-function solveVector<D extends BlasDType>(
-  routine: string,
-  format: Format,
-  a: GpuArray<D>,
-  x: GpuArray<D>,
-  options: TriangularOptions<D> & BandwidthOption,
-): GpuArray<D> {
-  const names = ["uplo", "trans", "diag", "out"] as const;
-  const checked = checkOptions(routine, options, format === "band" ? [...names, "k"] : names);
-  const triangle: Triangle = {
-    format,
-    structure: "triangular",
-    uplo: checkUplo(routine, checked.uplo),
-    diag: checkDiag(routine, checked.diag),
-    k: checkOptionalCount(routine, "k", checked.k),
-  };
-  return run(
-    routine,
-    planVectorSolve,
-    checkArray(routine, MATRIX_NAMES[format], a),
-    checkArray(routine, "x", x),
-    triangle,
-    checkTransposition(routine, "trans", checked.trans),
-    checkUpdate(routine, checked),
-  ) as GpuArray<D>;
-}
+const vectorSolve = squareRoutines(planVectorSolve);
 
 /** The `y` for which `op(a) · y = x`, where `a` is the `uplo` triangle of a square matrix. */
-export function trsv<D extends BlasDType>(
-  a: GpuArray<D>,
-  x: GpuArray<D>,
-  options: TriangularOptions<D>,
-): GpuArray<D> {
-  return solveVector("trsv", "general", a, x, options);
-}
+export const trsv: TriangularRoutine = vectorSolve("trsv", "triangular", "general");
 
 /**
  * `trsv` for a band of `k` diagonals beside the main one, stored as `ab[k + i - j, j] = a[i, j]` if
  * it is upper and as `ab[i - j, j] = a[i, j]` if it is lower.
  */
-export function tbsv<D extends BlasDType>(
-  ab: GpuArray<D>,
-  x: GpuArray<D>,
-  options: TriangularOptions<D> & BandwidthOption,
-): GpuArray<D> {
-  return solveVector("tbsv", "band", ab, x, options);
-}
+export const tbsv: TriangularRoutine<BandwidthOption> = vectorSolve("tbsv", "triangular", "band");
 
 /** `trsv` for a triangle whose columns are packed one after another, in `n(n + 1)/2` elements. */
-export function tpsv<D extends BlasDType>(
-  ap: GpuArray<D>,
-  x: GpuArray<D>,
-  options: TriangularOptions<D>,
-): GpuArray<D> {
-  return solveVector("tpsv", "packed", ap, x, options);
-}
+export const tpsv: TriangularRoutine = vectorSolve("tpsv", "triangular", "packed");
 
 function planTrsm(planner: Planner, ...args: SidedArguments): GpuArray {
   const [, , , { alpha }] = args;

@@ -216,7 +216,7 @@ export const cases: Case[] = [
     }),
   ),
   {
-    name: "blas level 2: sweeps follow rows, columns and diagonals, and merge their splits",
+    name: "blas level 2: stripes follow rows, columns and diagonals, and merge their splits",
     profile: "stress",
     async run(t) {
       await checkProduct(t, bandProblem(t, "float32", [2, 70, 67], 2, 3, "none"), "contiguous");

@@ -12,7 +12,7 @@ import { MatrixAccessor, type Flag, type Matrix } from "../formats.js";
 /** The direction in which a matrix's elements are adjacent in memory. Neighbouring threads follow it. */
 export type Grain = "row" | "column" | "diagonal";
 
-export interface SweepArgs {
+export interface StripeArgs {
   readonly matrix: Matrix;
   readonly x: GpuArray;
   readonly sink: Sink;
@@ -30,7 +30,7 @@ export interface SweepArgs {
   readonly splits: number;
 }
 
-export interface SweepSpec {
+export interface StripeSpec {
   readonly dtypes: FoldDTypes;
   readonly grain: Grain;
   /** The threads that share a row. */
@@ -45,7 +45,7 @@ type Walk = (step: Value) => [column: Value, isInside: Value];
 /** Orders the columns from `first` to `stop` so that neighbouring threads read neighbouring cells. */
 function walkOf(
   grain: Grain,
-  { before, steps }: Traced<SweepArgs>,
+  { before, steps }: Traced<StripeArgs>,
   i: Value,
   first: Value,
   stop: Value,
@@ -67,8 +67,8 @@ function walkOf(
   };
 }
 
-export const sweepTemplate: Template<SweepArgs, SweepSpec> = {
-  name: "sweep",
+export const stripeTemplate: Template<StripeArgs, StripeSpec> = {
+  name: "stripe",
   fills: true,
   body(k, args, { dtypes, grain, lanes, depth }) {
     const { matrix, x, sink, before, after, steps, chunk, splits } = args;

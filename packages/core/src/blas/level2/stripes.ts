@@ -1,4 +1,4 @@
-// The product of any stored matrix and a vector, as sweeps over the diagonals that it stores.
+// The product of any stored matrix and a vector, a launch for each stripe: a range of its diagonals.
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { dtypesOf, partialSink, type Sink } from "../../kernels/fold.js";
@@ -9,15 +9,15 @@ import { finalSink, mergeSplits, splitsFor, WAVE } from "../../kernels/reduce.js
 import { ceilDiv } from "../../layout/shape.js";
 import { coreRank, isRowMajor, transposed, type Matrix } from "../formats.js";
 import { overBatch } from "./batch-axes.js";
-import { sweepTemplate, type Grain, type SweepArgs, type SweepSpec } from "./sweep-kernel.js";
+import { stripeTemplate, type Grain, type StripeArgs, type StripeSpec } from "./stripe-kernel.js";
 
-type Sweep = Pick<SweepArgs, "matrix" | "before" | "after" | "addsDiagonal">;
+type Stripe = Pick<StripeArgs, "matrix" | "before" | "after" | "addsDiagonal">;
 
 /** A symmetric matrix is its triangle and that one's mirror image, whose grains differ. */
-function sweepsOf(matrix: Matrix): Sweep[] {
+function stripesOf(matrix: Matrix): Stripe[] {
   const { structure, below, above } = matrix;
   if (structure === "general") return [{ matrix, before: below, after: above, addsDiagonal: 0 }];
-  const besideDiagonal = (triangle: Matrix, addsDiagonal: number): Sweep => ({
+  const besideDiagonal = (triangle: Matrix, addsDiagonal: number): Stripe => ({
     matrix: triangle,
     before: triangle.above > 0 ? -1 : triangle.below,
     after: triangle.above > 0 ? triangle.above : -1,
@@ -41,16 +41,16 @@ function grainOf(matrix: Matrix, diagonals: number): Grain {
 }
 
 interface Schedule
-  extends Omit<SweepSpec, "dtypes">, Pick<SweepArgs, "steps" | "chunk" | "splits"> {
+  extends Omit<StripeSpec, "dtypes">, Pick<StripeArgs, "steps" | "chunk" | "splits"> {
   /** The groups in each split. */
   readonly blocks: number;
 }
 
-/** How to spread a sweep of `size` rows in all over threads and splits. */
-function schedule({ profile }: Planner, sweep: Sweep, size: number): Schedule {
-  const diagonals = sweep.before + sweep.after + 1;
-  const grain = grainOf(sweep.matrix, diagonals);
-  const steps = Math.max(1, Math.min(diagonals, sweep.matrix.columns));
+/** How to spread a stripe of `size` rows in all over threads and splits. */
+function schedule({ profile }: Planner, stripe: Stripe, size: number): Schedule {
+  const diagonals = stripe.before + stripe.after + 1;
+  const grain = grainOf(stripe.matrix, diagonals);
+  const steps = Math.max(1, Math.min(diagonals, stripe.matrix.columns));
   const depth = 2 * profile.vectorWidth;
   const wanted = grain !== "row" || steps <= depth ? 1 : steps <= 4 * WAVE ? 4 : WAVE;
   const lanes = Math.min(wanted, profile.groupSize);
@@ -62,7 +62,7 @@ function schedule({ profile }: Planner, sweep: Sweep, size: number): Schedule {
 }
 
 /** `out = alpha · a · x + beta · out`. Batch axes broadcast to those of `out`, which may overlap the rest. */
-export function sweepInto(
+export function multiplyByStripes(
   planner: Planner,
   a: Matrix,
   vector: GpuArray,
@@ -83,8 +83,8 @@ export function sweepInto(
   const dtypes = dtypesOf(planner, productFold, [data, x], extras);
   const final = finalSink(planner, { inputs: [], outputs: [y], extras }, a.columns);
 
-  const sweeps = sweepsOf({ ...a, data });
-  const schedules = sweeps.map((sweep) => schedule(planner, sweep, size));
+  const stripes = stripesOf({ ...a, data });
+  const schedules = stripes.map((stripe) => schedule(planner, stripe, size));
   const parts = schedules.reduce((sum, { splits }) => sum + splits, 0);
   const partial = parts > 1 ? partialSink(planner, dtypes, shape, parts, "outer") : undefined;
   let start = 0;
@@ -93,8 +93,8 @@ export function sweepInto(
     const sink: Sink = partial
       ? { ...partial, output: [partial.output[0].slice("...", own)] }
       : final;
-    planner.launch(sweepTemplate, {
-      args: { ...sweeps[n], x, sink, shape, size, steps, chunk, splits },
+    planner.launch(stripeTemplate, {
+      args: { ...stripes[n], x, sink, shape, size, steps, chunk, splits },
       spec: { dtypes, grain, lanes, depth },
       groups: blocks * splits,
     });
