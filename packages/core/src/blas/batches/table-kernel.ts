@@ -13,6 +13,7 @@ import { applyScaling, productFold, type Factor } from "../../kernels/product.js
 import { WAVE } from "../../kernels/reduce.js";
 import { widened } from "../../kernels/reduction.js";
 import { ceilDiv, range, sizeOf } from "../../layout/shape.js";
+import { alphaOfSum } from "../factors.js";
 import { isRowMajor, MatrixAccessor, type Matrix } from "../formats.js";
 import type { Run } from "./runs.js";
 
@@ -112,6 +113,7 @@ function planTable(planner: Planner, shifts: GpuArray, starts: GpuArray, product
   planner.launch(tableTemplate, {
     args: {
       ...product,
+      alpha: alphaOfSum(product.alpha, a.columns),
       a: { ...a, data: shiftable(a.data) },
       b: b && { ...b, data: shiftable(b.data) },
       out: shiftable(out),

@@ -15,7 +15,7 @@ import { mapInto, type Compute } from "../../kernels/map.js";
 import { widened } from "../../kernels/reduction.js";
 import { broadcastShapes, range } from "../../layout/shape.js";
 import { commonDType, type BlasDType } from "../arguments.js";
-import { multiply } from "./multiply.js";
+import { multiply } from "../factors.js";
 import { realDType } from "./rotations.js";
 
 const realGivens: Compute = (values) => {

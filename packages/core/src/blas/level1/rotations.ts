@@ -17,7 +17,7 @@ import {
   type BlasDType,
   type Coefficient,
 } from "../arguments.js";
-import { isRealFactor, multiply } from "./multiply.js";
+import { isRealFactor, multiply } from "../factors.js";
 import { checkPair, updatePair } from "./pairs.js";
 
 const rotate: Compute = ([x, y, c, s]) => {

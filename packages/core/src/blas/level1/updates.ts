@@ -15,7 +15,7 @@ import {
   type BlasDType,
   type Update,
 } from "../arguments.js";
-import { multiply } from "./multiply.js";
+import { multiply } from "../factors.js";
 import { checkPair, updatePair } from "./pairs.js";
 
 /** The array for a result that has an element for each of `x`. */

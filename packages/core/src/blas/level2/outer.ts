@@ -3,6 +3,7 @@ import { checkArray, checkOptions, run } from "../../api/arguments.js";
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { FloatDType } from "../../dtype/dtypes.js";
+import { toDType } from "../../ir/coerce.js";
 import { conjugate } from "../../ir/complex-parts.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { scaled, type Factor } from "../../kernels/product.js";
@@ -17,7 +18,11 @@ import {
   type BlasDType,
 } from "../arguments.js";
 
-const addProduct: Compute = ([alpha, x, y, a]) => [scaled(alpha, widened(x).mul(y)).add(a)];
+/** As in netlib, `alpha` meets `y` first, so it can bring an `x · y` that is out of range back in. */
+const addProduct: Compute = (values) => {
+  const [alpha, x, y, a] = values.map(widened);
+  return [toDType(alpha, a.dtype).eq(0).select(a, scaled(alpha, y).mul(x).add(a))];
+};
 
 const addConjugateProduct: Compute = ([alpha, x, y, a], extras) =>
   addProduct([alpha, x, conjugate(y), a], extras);

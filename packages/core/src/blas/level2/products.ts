@@ -15,6 +15,7 @@ import {
   type UpdateOptions,
   type UploOption,
 } from "../arguments.js";
+import { alphaOfSum } from "../factors.js";
 import { bandMatrix, generalMatrix, transposed, type Band, type Matrix } from "../formats.js";
 import {
   matrixOf,
@@ -26,7 +27,7 @@ import {
 import { multiplyByStripes } from "./stripes.js";
 
 function planProduct(planner: Planner, a: Matrix, x: GpuArray, update: Update): GpuArray {
-  const { alpha, beta } = update;
+  const [alpha, beta] = [alphaOfSum(update.alpha, a.columns), update.beta];
   const out = vectorTarget(planner, a, x, update);
   const isPlain =
     a.format === "general" && a.structure === "general" && !(a.isConjugated && isComplex(x.dtype));

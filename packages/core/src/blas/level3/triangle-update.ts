@@ -28,8 +28,8 @@ import {
   type Tiling,
 } from "../../kernels/tiles.js";
 import { ceilDiv, sizeOf, type Shape } from "../../layout/shape.js";
+import { isRealFactor } from "../factors.js";
 import { conjugateIf, type Flag } from "../formats.js";
-import { isRealFactor } from "../level1/multiply.js";
 
 /** A triangle of `out`, which is to become `alpha · product + beta · out`. */
 export interface TriangleUpdate {

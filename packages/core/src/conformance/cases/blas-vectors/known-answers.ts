@@ -104,4 +104,26 @@ export const cases: Case[] = [
       await t.holds(blas.iamax(t.device.array(range(27)).slice("::2")), 13);
     },
   },
+  {
+    name: "blas answers: a matrix without columns adds nothing, whatever alpha is",
+    tier: "full",
+    async run(t) {
+      const [a, x, out] = [t.device.empty([1, 0]), t.device.empty(0), t.device.ones(1)];
+      const factors = { alpha: 1 / 0, beta: 2 };
+      await t.holds(blas.gemv(a, x, { ...factors, out }), [2]);
+      await t.holds(blas.gbmv(a, x, { ...factors, m: 1, kl: 0, ku: 0, out }), [4]);
+      blas.gemvBatch([a, a], [x, x], { ...factors, out: [out, out] });
+      await t.holds(out, [16]);
+    },
+  },
+  {
+    name: "blas answers: ger's alpha brings a product back into range",
+    tier: "full",
+    async run(t) {
+      for (const size of [2 ** 80, 2 ** -80]) {
+        const [x, out] = [t.device.array([size]), t.device.zeros([1, 1])];
+        await t.holds(blas.ger(x, x, { alpha: 1 / size, out }), [[size]]);
+      }
+    },
+  },
 ];
