@@ -12,7 +12,7 @@ import {
 import { realOf } from "../dtype/promotion.js";
 import { checkFits, type Complex } from "../dtype/scalars.js";
 import { ArgumentError, DTypeError, ShapeError, show } from "../errors.js";
-import { resultArray } from "../kernels/operands.js";
+import { checkWritable, resultArray } from "../kernels/operands.js";
 import { ONE, ZERO, type Factor } from "../kernels/product.js";
 import { broadcastShapes, type Shape } from "../layout/shape.js";
 
@@ -147,6 +147,16 @@ export function checkFactor(routine: string, name: string, factor: Factor, dtype
   checkFactorDType(routine, name, factor, dtype);
 }
 
+/** Checks a factor of a Hermitian matrix, which only a real one leaves Hermitian. */
+export function checkRealFactor(routine: string, name: string, factor: Factor, dtype: DType): void {
+  if (!isGpuArray(factor) && typeof factor.value === "object") {
+    throw new DTypeError(
+      `${routine}: ${name} must be a real number, so that out stays Hermitian, not ${show(factor.value)}.`,
+    );
+  }
+  checkFactor(routine, name, factor, realOf(dtype));
+}
+
 export const ANY_MATRIX = [undefined, undefined];
 
 /** Checks an operand's last axes, where undefined allows any length, and gives its batch axes. */
@@ -169,12 +179,22 @@ export function batchOf(
   );
 }
 
+/** The batch axes of operands, under their names. */
+type Batches = Readonly<Record<string, Shape>>;
+
+/** The batch that operands broadcast to. */
+export const commonBatch = (routine: string, batches: Batches): Shape =>
+  broadcastShapes(
+    `${routine}: batches of ${Object.keys(batches).join(", ")}`,
+    Object.values(batches),
+  );
+
 /** The array that takes `alpha · result + beta · out`, for a result whose last axes are `core`. */
 export function updateTarget(
   planner: Planner,
   { alpha, beta, out }: Update,
   dtype: DType,
-  batches: readonly Shape[],
+  batches: Batches,
   core: Shape,
 ): GpuArray {
   const { operation } = planner;
@@ -183,10 +203,11 @@ export function updateTarget(
   if (!out && (isGpuArray(beta) || !beta.isZero)) {
     throw new ArgumentError(`${operation}: beta scales out, so give out or leave beta at 0.`);
   }
-  const batch = broadcastShapes(
-    operation,
-    out ? [...batches, batchOf(operation, "out", out, core)] : batches,
-  );
+  if (out) checkWritable(`${operation}: out`, out);
+  const batch = commonBatch(operation, {
+    ...batches,
+    ...(out && { out: batchOf(operation, "out", out, core) }),
+  });
   return resultArray(planner, out, [...batch, ...core], dtype);
 }
 
@@ -195,7 +216,7 @@ export const accumulationTarget = (
   planner: Planner,
   alpha: Factor,
   out: GpuArray,
-  batches: readonly Shape[],
+  batches: Batches,
   core: Shape,
 ): GpuArray => updateTarget(planner, { alpha, beta: ONE, out }, out.dtype, batches, core);
 
@@ -204,7 +225,7 @@ export const plainTarget = (
   planner: Planner,
   out: GpuArray | undefined,
   dtype: DType,
-  batches: readonly Shape[],
+  batches: Batches,
   core: Shape,
 ): GpuArray => updateTarget(planner, { alpha: ONE, beta: ZERO, out }, dtype, batches, core);
 

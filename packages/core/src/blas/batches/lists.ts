@@ -45,14 +45,14 @@ function checkLists({ name: routine, lists }: ListRoutine): Problem[] {
     const lengths = lists.map(([name], i) => `${name} has ${checked[i].length}`).join(", ");
     throw new ShapeError(`${routine}: the lists must be equally long, but ${lengths}.`);
   }
-  checked[checked.length - 1].forEach((out) => checkWritable(routine, out));
+  checked[checked.length - 1].forEach((out, i) => checkWritable(`${routine}: out[${i}]`, out));
   return checked[0].map((_, i) => checked.map((views) => views[i]));
 }
 
 const firstOf = ({ inputs, out }: Run): Problem => [...inputs, out].map(({ first }) => first);
 
 /** The views of a run are alike, so its first problem answers for all. */
-function checkProblem(routine: ListRoutine, problem: Problem, home: GpuArray): void {
+function checkProblem(routine: ListRoutine, problem: Problem, index: number, home: GpuArray): void {
   const { name, lists, alpha, beta } = routine;
   if (
     [...problem, alpha, beta].some(
@@ -63,13 +63,16 @@ function checkProblem(routine: ListRoutine, problem: Problem, home: GpuArray): v
       `${name}: the arrays are on different devices. Move one with await x.to(device).`,
     );
   }
-  const dtype = commonDType(name, Object.fromEntries(lists.map(([own], i) => [own, problem[i]])));
+  const dtype = commonDType(
+    name,
+    Object.fromEntries(lists.map(([own], i) => [`${own}[${index}]`, problem[i]])),
+  );
   checkFactor(name, "alpha", alpha, dtype);
   checkFactor(name, "beta", beta, dtype);
   const { a, b, out } = routine.asProduct(problem);
   if (sameShape([a.columns, ...out.shape], [b?.rows ?? 1, a.rows, b?.columns ?? 1])) return;
   const shapes = lists.map(([own], i) => `${own} ${show(problem[i].shape)}`).join(", ");
-  throw new ShapeError(`${name}: the shapes of a problem do not fit together: ${shapes}.`);
+  throw new ShapeError(`${name}: the shapes of problem ${index} do not fit together: ${shapes}.`);
 }
 
 /** A factor as the caller gave it. */
@@ -82,7 +85,11 @@ export function runLists(routine: ListRoutine): void {
   if (problems.length === 0) return;
   const [[home]] = problems;
   const all = runsOf(problems);
-  all.forEach((run) => checkProblem(routine, firstOf(run), home));
+  let index = 0;
+  for (const run of all) {
+    checkProblem(routine, firstOf(run), index, home);
+    index += run.out.shifts.length;
+  }
   const runs = all.filter(({ out }) => out.first.size > 0);
 
   home.device.scope(() => {

@@ -65,7 +65,7 @@ function planIm2col(
   const window = windowOver(operation, size, kernel, sliding);
   const { stops, stride, dilation } = window;
   const matrix = [channels * sizeOf(kernel), sizeOf(stops)];
-  const out = updateTarget(planner, update, dtype, [batch], matrix);
+  const out = updateTarget(planner, update, dtype, { image: batch }, matrix);
 
   const source = apartFrom(planner, image, [out]);
   const core = [...kernel, ...stops];
@@ -145,7 +145,7 @@ function planCol2im(
         `needs a multiple of ${sizeOf(kernel)} rows.`,
     );
   }
-  const out = updateTarget(planner, update, dtype, [batch], [channels, ...size]);
+  const out = updateTarget(planner, update, dtype, { columns: batch }, [channels, ...size]);
 
   const patches = [...batch, channels, ...kernel, ...window.stops];
   const source = apartFrom(planner, columns, [out]).reshape(patches);

@@ -65,17 +65,17 @@ function planConvgemm(
   const { operation } = planner;
   const dtype = commonDType(operation, { image, kernels, out: update.out });
   const [channels, ...size] = image.shape.slice(-3);
-  const batches = [
-    batchOf(operation, "image", image, ANY_IMAGE),
-    batchOf(operation, "kernels", kernels, [undefined, channels, undefined, undefined]),
-  ];
+  const batches = {
+    image: batchOf(operation, "image", image, ANY_IMAGE),
+    kernels: batchOf(operation, "kernels", kernels, [undefined, channels, undefined, undefined]),
+  };
   const [count, , ...kernel] = kernels.shape.slice(-4);
   const window = windowOver(operation, size, kernel, sliding);
   const out = updateTarget(planner, update, dtype, batches, [count, ...window.stops]);
 
   const batch = out.shape.slice(0, -3);
   const depth = channels * sizeOf(kernel);
-  const weights = apartFrom(planner, kernels, [out]).reshape([...batches[1], count, depth]);
+  const weights = apartFrom(planner, kernels, [out]).reshape([...batches.kernels, count, depth]);
   const pixels = apartFrom(planner, image, [out]).broadcastTo([...batch, channels, ...size]);
   const shape = [...batch, count, sizeOf(window.stops)];
   // Where strides cannot merge the rows of `out` into one axis, the product goes by a temporary.

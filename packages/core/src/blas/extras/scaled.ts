@@ -28,7 +28,10 @@ function planHad(planner: Planner, x: GpuArray, y: GpuArray, update: Update): Gp
   const { operation } = planner;
   const dtype = commonDType(operation, { x, y, out: update.out });
   const length = x.shape.slice(-1);
-  const batches = [batchOf(operation, "x", x, [undefined]), batchOf(operation, "y", y, length)];
+  const batches = {
+    x: batchOf(operation, "x", x, [undefined]),
+    y: batchOf(operation, "y", y, length),
+  };
   const out = updateTarget(planner, update, dtype, batches, length);
   mapInto(planner, scaledProduct, [x, y, ...scaling(update.alpha, update.beta, out)], [out]);
   return out;
@@ -59,7 +62,7 @@ function planOmatcopy(
   const dtype = commonDType(operation, { a, out: update.out });
   const batch = batchOf(operation, "a", a, ANY_MATRIX);
   const source = trans === "none" ? a : swapLastAxes(a);
-  const out = updateTarget(planner, update, dtype, [batch], source.shape.slice(-2));
+  const out = updateTarget(planner, update, dtype, { a: batch }, source.shape.slice(-2));
   mapInto(planner, scaledCopy, [source, ...scaling(update.alpha, update.beta, out)], [out], trans);
   return out;
 }

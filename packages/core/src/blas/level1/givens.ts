@@ -13,8 +13,8 @@ import { hypot } from "../../ir/maths/roots.js";
 import type { Value, ValueLike } from "../../ir/value.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { widened } from "../../kernels/reduction.js";
-import { broadcastShapes, range } from "../../layout/shape.js";
-import { commonDType, type BlasDType } from "../arguments.js";
+import { range } from "../../layout/shape.js";
+import { commonBatch, commonDType, type BlasDType } from "../arguments.js";
 import { multiply } from "../factors.js";
 import { realDType } from "./rotations.js";
 
@@ -44,7 +44,7 @@ const complexGivens: Compute = ([a, b]) => {
 
 function planRotg(planner: Planner, a: GpuArray, b: GpuArray): Record<string, GpuArray> {
   const dtype = commonDType(planner.operation, { a, b });
-  const shape = broadcastShapes(planner.operation, [a.shape, b.shape]);
+  const shape = commonBatch(planner.operation, { a: a.shape, b: b.shape });
   const [r, c, s] = [dtype, realOf(dtype), dtype].map((own) => planner.allocate(shape, own));
   const rotation = { r, c, s, ...(isComplex(dtype) ? {} : { z: planner.allocate(shape, dtype) }) };
   mapInto(planner, isComplex(dtype) ? complexGivens : realGivens, [a, b], Object.values(rotation));
@@ -119,10 +119,7 @@ function planRotmg(planner: Planner, inputs: readonly GpuArray[]): Record<string
   const { operation } = planner;
   const [d1, d2, x1, y1] = inputs;
   const dtype = realDType(operation, { d1, d2, x1, y1 });
-  const shape = broadcastShapes(
-    operation,
-    inputs.map((input) => input.shape),
-  );
+  const shape = commonBatch(operation, { d1: d1.shape, d2: d2.shape, x1: x1.shape, y1: y1.shape });
   const updated = range(3).map(() => planner.allocate(shape, dtype));
   const param = planner.allocate([...shape, 5], dtype);
   mapInto(planner, modifiedGivens, inputs, [

@@ -5,8 +5,8 @@ import type { Input } from "../../api/launch.js";
 import { ShapeError, show } from "../../errors.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { checkWritable, overlaps } from "../../kernels/operands.js";
-import { sameShape } from "../../layout/shape.js";
-import { commonDType, lengthOf } from "../arguments.js";
+import { sameShape, type Shape } from "../../layout/shape.js";
+import { commonBatch, commonDType, lengthOf } from "../arguments.js";
 
 export function checkPair(routine: string, x: GpuArray, y: GpuArray): void {
   commonDType(routine, { x, y });
@@ -16,8 +16,17 @@ export function checkPair(routine: string, x: GpuArray, y: GpuArray): void {
       `${routine}: y must have the shape of x, ${show(x.shape)}, not ${show(y.shape)}.`,
     );
   }
-  checkWritable(routine, x);
-  checkWritable(routine, y);
+  checkWritable(`${routine}: x`, x);
+  checkWritable(`${routine}: y`, y);
+}
+
+/** Checks that the batch axes of a setting broadcast to those of the pair. */
+export function checkSettingBatch(routine: string, name: string, own: Shape, x: GpuArray): void {
+  const batch = x.shape.slice(0, -1);
+  if (sameShape(commonBatch(routine, { x: batch, [name]: own }), batch)) return;
+  throw new ShapeError(
+    `${routine}: ${name} has batch axes ${show(own)}, but x and y have only ${show(batch)}.`,
+  );
 }
 
 /** `[x, y] = compute(x, y, ...settings)`. An element that is in both ends with its value as `y`. */

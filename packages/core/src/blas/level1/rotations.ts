@@ -18,7 +18,7 @@ import {
   type Coefficient,
 } from "../arguments.js";
 import { isRealFactor, multiply } from "../factors.js";
-import { checkPair, updatePair } from "./pairs.js";
+import { checkPair, checkSettingBatch, updatePair } from "./pairs.js";
 
 const rotate: Compute = ([x, y, c, s]) => {
   const conjugated = isRealFactor(s) ? s : conjugate(s.astype(x.dtype));
@@ -30,9 +30,11 @@ function planRot(planner: Planner, x: GpuArray, y: GpuArray, c: Factor, s: Facto
   checkPair(operation, x, y);
   checkFactorDType(operation, "c", c, realOf(x.dtype));
   checkFactorDType(operation, "s", s, x.dtype);
-  const settings = [c, s].map((factor) =>
-    isGpuArray(factor) ? factor.slice("...", null) : factor,
-  );
+  const settings = Object.entries({ c, s }).map(([name, factor]) => {
+    if (!isGpuArray(factor)) return factor;
+    checkSettingBatch(operation, name, factor.shape, x);
+    return factor.slice("...", null);
+  });
   updatePair(planner, rotate, x, y, settings);
 }
 
@@ -76,7 +78,7 @@ function planRotm(planner: Planner, x: GpuArray, y: GpuArray, param: GpuArray): 
   const { operation } = planner;
   realDType(operation, { x, y, param });
   checkPair(operation, x, y);
-  batchOf(operation, "param", param, [5]);
+  checkSettingBatch(operation, "param", batchOf(operation, "param", param, [5]), x);
   updatePair(
     planner,
     transform,

@@ -36,7 +36,7 @@ function planDot(planner: Planner, x: GpuArray, y: GpuArray, out: MaybeArray): G
   const { operation } = planner;
   const dtype = commonDType(operation, { x, y, out });
   const n = lengthOf(operation, "x", x);
-  const batches = [x.shape.slice(0, -1), batchOf(operation, "y", y, [n])];
+  const batches = { x: x.shape.slice(0, -1), y: batchOf(operation, "y", y, [n]) };
   const result = plainTarget(planner, out, dtype, batches, []);
   const fold = operation === "dotc" && isComplex(dtype) ? conjugateProductFold : productFold;
   const inputs = [x.broadcastTo([...result.shape, n]), y];
@@ -86,7 +86,7 @@ function planNorm(planner: Planner, fold: Fold, x: GpuArray, out: MaybeArray): G
     throw new DTypeError(`${operation}: out is ${out.dtype}, but the result is ${dtype}.`);
   }
   const n = lengthOf(operation, "x", x);
-  const result = plainTarget(planner, out, dtype, [x.shape.slice(0, -1)], []);
+  const result = plainTarget(planner, out, dtype, { x: x.shape.slice(0, -1) }, []);
   const inputs = [x.broadcastTo([...result.shape, n])];
   reduceInto(planner, fold, { inputs, outputs: [result] }, [result.ndim]);
   return result;

@@ -22,13 +22,9 @@ import { checkPair, updatePair } from "./pairs.js";
 function targetLike(planner: Planner, x: GpuArray, update: Update): GpuArray {
   const { operation } = planner;
   const dtype = commonDType(operation, { x, out: update.out });
-  return updateTarget(
-    planner,
-    update,
-    dtype,
-    [x.shape.slice(0, -1)],
-    [lengthOf(operation, "x", x)],
-  );
+  return updateTarget(planner, update, dtype, { x: x.shape.slice(0, -1) }, [
+    lengthOf(operation, "x", x),
+  ]);
 }
 
 const exchange: Compute = ([x, y]) => [y, x];

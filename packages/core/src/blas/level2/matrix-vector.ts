@@ -33,7 +33,7 @@ export function vectorTarget(planner: Planner, a: Matrix, x: GpuArray, update: U
   const { operation } = planner;
   const name = MATRIX_NAMES[a.format];
   const dtype = commonDType(operation, { [name]: a.data, x, out: update.out });
-  const batches = [batchShape(a), batchOf(operation, "x", x, [a.columns])];
+  const batches = { [name]: batchShape(a), x: batchOf(operation, "x", x, [a.columns]) };
   return updateTarget(planner, update, dtype, batches, [a.rows]);
 }
 

@@ -38,7 +38,13 @@ function planGer(
   const { operation } = planner;
   commonDType(operation, { x, y, out });
   const core = [lengthOf(operation, "x", x), lengthOf(operation, "y", y)];
-  accumulationTarget(planner, alpha, out, [x.shape.slice(0, -1), y.shape.slice(0, -1)], core);
+  accumulationTarget(
+    planner,
+    alpha,
+    out,
+    { x: x.shape.slice(0, -1), y: y.shape.slice(0, -1) },
+    core,
+  );
   const inputs = [alpha, x.slice("...", null), y.slice("...", null, ":"), out];
   mapInto(planner, isConjugated ? addConjugateProduct : addProduct, inputs, [out]);
   return out;

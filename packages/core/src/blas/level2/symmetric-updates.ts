@@ -2,13 +2,12 @@
 import { checkArray, checkOptions, run } from "../../api/arguments.js";
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import { realOf } from "../../dtype/promotion.js";
 import type { Factor } from "../../kernels/product.js";
 import {
   accumulationTarget,
   batchOf,
   checkAlpha,
-  checkFactor,
+  checkRealFactor,
   checkUplo,
   commonDType,
   type AccumulateOptions,
@@ -30,12 +29,14 @@ function planUpdate(
   const { operation } = planner;
   const dtype = commonDType(operation, { x: vectors[0], y: vectors.at(1), out });
   const matrix = squareMatrix(operation, "out", out, triangle);
-  const batches = vectors.map((vector, i) =>
-    batchOf(operation, VECTOR_NAMES[i], vector, [matrix.rows]),
+  const batches = Object.fromEntries(
+    vectors.map((vector, i) => [
+      VECTOR_NAMES[i],
+      batchOf(operation, VECTOR_NAMES[i], vector, [matrix.rows]),
+    ]),
   );
-  // Only a real multiple of x · xᴴ is Hermitian.
   if (matrix.structure === "hermitian" && vectors.length === 1)
-    checkFactor(operation, "alpha", alpha, realOf(dtype));
+    checkRealFactor(operation, "alpha", alpha, dtype);
   accumulationTarget(planner, alpha, out, batches, out.shape.slice(-coreRank(triangle.format)));
   updateTriangle(planner, matrix, vectors, alpha);
   return out;

@@ -30,10 +30,10 @@ function planGemm(
   const batch = batchOf(operation, "a", a, ANY_MATRIX);
   const left = applyTransposition(a, transA);
   const [m, k] = left.shape.slice(-2);
-  const batches = [
-    batch,
-    batchOf(operation, "b", b, transB === "none" ? [k, undefined] : [undefined, k]),
-  ];
+  const batches = {
+    a: batch,
+    b: batchOf(operation, "b", b, transB === "none" ? [k, undefined] : [undefined, k]),
+  };
   const right = applyTransposition(b, transB);
   const out = updateTarget(planner, update, dtype, batches, [m, right.shape[right.ndim - 1]]);
   multiplyInto(planner, left, right, out, alphaOfSum(update.alpha, k), update.beta);

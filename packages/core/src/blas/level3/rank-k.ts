@@ -3,14 +3,13 @@ import { checkArray, checkOptions, run } from "../../api/arguments.js";
 import { isGpuArray, type GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { isComplex } from "../../dtype/dtypes.js";
-import { realOf } from "../../dtype/promotion.js";
 import { ArgumentError, show } from "../../errors.js";
 import { apartFrom, mapInto, passThrough } from "../../kernels/map.js";
 import { ZERO } from "../../kernels/product.js";
 import {
   ANY_MATRIX,
   batchOf,
-  checkFactor,
+  checkRealFactor,
   checkTransposition,
   checkUpdate,
   checkUplo,
@@ -60,11 +59,10 @@ function planRankK(
     );
   }
   const isHermitian = isComplex(dtype) && mirror === "conjugate";
-  // Only a real multiple of a Hermitian matrix is Hermitian.
-  if (isHermitian && !b) checkFactor(operation, "alpha", alpha, realOf(dtype));
-  if (isHermitian) checkFactor(operation, "beta", beta, realOf(dtype));
+  if (isHermitian && !b) checkRealFactor(operation, "alpha", alpha, dtype);
+  if (isHermitian) checkRealFactor(operation, "beta", beta, dtype);
   const batch = batchOf(operation, "a", a, ANY_MATRIX);
-  const batches = b ? [batch, batchOf(operation, "b", b, a.shape.slice(-2))] : [batch];
+  const batches = { a: batch, ...(b && { b: batchOf(operation, "b", b, a.shape.slice(-2)) }) };
   const left = applyTransposition(a, trans);
   const [n, k] = left.shape.slice(-2);
   const out = updateTarget(planner, update, dtype, batches, [n, n]);

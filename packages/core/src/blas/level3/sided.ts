@@ -92,7 +92,13 @@ export function fromLeft(
     b,
     isLeft ? [matrix.rows, undefined] : [undefined, matrix.rows],
   );
-  const out = updateTarget(planner, update, dtype, [batchShape(matrix), batch], b.shape.slice(-2));
+  const out = updateTarget(
+    planner,
+    update,
+    dtype,
+    { a: batchShape(matrix), b: batch },
+    b.shape.slice(-2),
+  );
   const [source, target] = [b.broadcastTo(out.shape), out].map((x) =>
     isLeft ? x : swapLastAxes(x),
   );

@@ -24,10 +24,15 @@ export const cases: Case[] = [
         [/axpy: alpha/, () => blas.axpy(x, { alpha: x, out: x })],
         [/swap: y must have the shape of x/, () => blas.swap(x, y)],
         [/rotm: param/, () => blas.rotm(x, x, y)],
+        [/rotm: param has batch axes \[2\]/, () => blas.rotm(x, x, t.device.empty([2, 5]))],
+        [/rot: batches of x, s/, () => blas.rot(a, a, { c: 1, s: y })],
+        [/rotg: batches of a, b/, () => blas.rotg(x, y)],
+        [/dot: batches of x, y/, () => blas.dot(a, a.slice(":2"))],
+        [/gemv: batches of a, x, out/, () => blas.gemv(a, a, { out: a.T })],
         [/nrm2: x/, () => blas.nrm2(x.slice(0))],
         [/axpyBatch: .*x has 2, out has 1/, () => blas.axpyBatch([x, x], { out: [x] })],
         [/gemvBatch: a\[1\] must be 2-D/, () => blas.gemvBatch([a, y], [y, y], { out: [x, x] })],
-        [/gemvBatch: .*x \[3\]/, () => blas.gemvBatch([a, a], [y, x], { out: [x, x] })],
+        [/gemvBatch: .*problem 1 .*x \[3\]/, () => blas.gemvBatch([a, a], [y, x], { out: [x, x] })],
       ];
       t.equal(
         launchesOf(t, () => attempts.forEach((attempt) => t.throws(ShapeError, ...attempt))),
@@ -45,6 +50,7 @@ export const cases: Case[] = [
       );
       const i = { re: 0, im: 1 };
       t.throws(DTypeError, /dot: y is float16/, () => blas.dot(x, half));
+      t.throws(DTypeError, /out\[1\] is float16/, () => blas.axpyBatch([x, x], { out: [x, half] }));
       t.throws(DTypeError, /dotc.*dotu/, () => blas.dot(z, z));
       t.throws(DTypeError, /gerc.*geru/, () => blas.ger(z, z, { out: z }));
       t.throws(DTypeError, /iamax: x is int32/, () => blas.iamax(whole));
@@ -52,7 +58,9 @@ export const cases: Case[] = [
       t.throws(DTypeError, /rot: c/, () => blas.rot(z, z, { c: i as never, s: i }));
       t.throws(DTypeError, /rotmg: d1 is complex64/, () => blas.rotmg(z, z, z, z));
       const packed = t.device.empty(6, { dtype: "complex64" });
-      t.throws(DTypeError, /hpr: alpha/, () => blas.hpr(z, { uplo, alpha: i, out: packed }));
+      t.throws(DTypeError, /hpr: alpha must be a real/, () =>
+        blas.hpr(z, { uplo, alpha: i, out: packed }),
+      );
 
       t.throws(ArgumentError, /symv: uplo/, () => blas.symv(a, x, {} as never));
       t.throws(ArgumentError, /trmv: diag/, () => blas.trmv(a, x, { uplo, diag: "U" as never }));
@@ -62,7 +70,7 @@ export const cases: Case[] = [
       t.throws(ArgumentError, /gemv: beta/, () => blas.gemv(a, x, { beta: 1 }));
       t.throws(ArgumentError, /gemv: trans/, () => blas.gemv(a, x, { trans: "T" as never }));
       t.throws(ArgumentError, /syr: out/, () => blas.syr(x, { uplo } as never));
-      t.throws(ArgumentError, /syr: .*read-only/, () =>
+      t.throws(ArgumentError, /syr: out: .*read-only/, () =>
         blas.syr(x, { uplo, out: x.broadcastTo([3, 3]) }),
       );
       t.throws(ArgumentError, /axpyBatch: out must be a list/, () =>
