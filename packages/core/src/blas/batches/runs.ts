@@ -78,29 +78,50 @@ export function runsOf(problems: readonly Problem[]): Run[] {
 
 type Span = [low: number, high: number];
 
-function spanOf({ first, shifts }: Series): Span {
+function spansOf({ first, shifts }: Series): Span[] {
   const [low, high] = extent(first);
-  return [
-    low + shifts.reduce((a, b) => Math.min(a, b)),
-    high + shifts.reduce((a, b) => Math.max(a, b)),
-  ];
+  return shifts.map((shift) => [low + shift, high + shift]);
+}
+
+/** The same positions, as spans that are in order and do not meet. */
+function merged(spans: readonly Span[]): Span[] {
+  const result: Span[] = [];
+  for (const [low, high] of spans.toSorted((a, b) => a[0] - b[0])) {
+    const last = result.at(-1);
+    if (last && low <= last[1] + 1) last[1] = Math.max(last[1], high);
+    else result.push([low, high]);
+  }
+  return result;
+}
+
+/** Whether a span meets any of some merged ones. */
+function meets(spans: readonly Span[], [low, high]: Span): boolean {
+  let [start, stop] = [0, spans.length];
+  while (start < stop) {
+    const middle = (start + stop) >>> 1;
+    if (spans[middle][1] < low) start = middle + 1;
+    else stop = middle;
+  }
+  return start < spans.length && spans[start][0] <= high;
 }
 
 /** A function that gives a series as it is, or on a copy of its memory if `runs` could change that. */
 export function protectingFrom(routine: string, runs: readonly Run[]): (series: Series) => Series {
-  const written = new Map<object, Span>();
+  const outputs = new Map<object, Series[]>();
   for (const { out } of runs) {
     const { allocation } = out.first[INTERNALS];
-    const [low, high] = spanOf(out);
-    const known = written.get(allocation) ?? [low, high];
-    written.set(allocation, [Math.min(low, known[0]), Math.max(high, known[1])]);
+    const known = outputs.get(allocation);
+    if (known) known.push(out);
+    else outputs.set(allocation, [out]);
   }
+  const written = new Map([...outputs].map(([key, all]) => [key, merged(all.flatMap(spansOf))]));
   return (series) => {
     const { first, shifts } = series;
-    const target = written.get(first[INTERNALS].allocation);
-    if (!target || first.size === 0) return series;
-    const [low, high] = spanOf(series);
-    if (high < target[0] || target[1] < low) return series;
+    const targets = written.get(first[INTERNALS].allocation);
+    if (!targets || first.size === 0) return series;
+    const spans = merged(spansOf(series));
+    if (!spans.some((span) => meets(targets, span))) return series;
+    const [low, high] = [spans[0][0], spans[spans.length - 1][1]];
     const copy = viewOf(routine, first, { ...contiguous([high - low + 1]), offset: low }).copy();
     const { shape, strides, offset } = first;
     return { first: viewOf(routine, copy, { shape, strides, offset: offset - low }), shifts };

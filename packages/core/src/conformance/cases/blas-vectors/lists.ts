@@ -212,4 +212,17 @@ export const cases: Case[] = [
         );
     },
   },
+  {
+    name: "blas lists: rows that lie between the outputs are not copied",
+    tier: "full",
+    async run(t) {
+      const table = t.device.array(range(10), { shape: [5, 2] });
+      const rows = (...picks: number[]): GpuArray<"float32">[] => picks.map((i) => table.slice(i));
+      const launches = launchesOf(t, () => blas.axpyBatch(rows(4, 0, 2), { out: rows(3, 1, 3) }));
+      t.equal(launches, 1, "launches");
+      await t.holds(table.reshape([10]), [0, 1, 2, 4, 4, 5, 18, 21, 8, 9]);
+      blas.axpyBatch(rows(0, 3), { out: rows(3, 1) });
+      await t.holds(table.reshape([10]), [0, 1, 20, 25, 4, 5, 18, 22, 8, 9]);
+    },
+  },
 ];
