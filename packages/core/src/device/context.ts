@@ -6,6 +6,7 @@ import { itemSize, type DType } from "../dtype/dtypes.js";
 import { ArgumentError, OutOfMemoryError, show } from "../errors.js";
 import { checkSupported } from "../ir/machine.js";
 import type { Target } from "../ir/nodes.js";
+import { isTracing } from "../ir/trace.js";
 import type { Shape } from "../layout/shape.js";
 import { contiguous, type Layout, type Order } from "../layout/strides.js";
 import { Executor } from "../runtime/executor.js";
@@ -18,6 +19,11 @@ import { PlanBuilder, type PlanningHost } from "../runtime/planner.js";
 import { Pool } from "../runtime/pool.js";
 import { ProgramCache } from "../runtime/programs.js";
 import { DeviceArray, type ArrayHome } from "./array.js";
+
+const misplaced = (operation: string): ArgumentError =>
+  new ArgumentError(
+    `${operation}: a kernel function cannot make, read or change arrays. Pass them as operands.`,
+  );
 
 /** Joins one backend to the runtime's pool, caches and log. */
 export class DeviceContext implements ArrayHome, PlanningHost {
@@ -111,6 +117,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
     body: Body<Args, R>,
     args: Args,
   ): R {
+    if (isTracing()) throw misplaced(operation);
     // Inside another operation, the body adds to that one's plan.
     if (this.#planner) return body(this.#planner, ...args);
     if (this.programs.isFull) {
@@ -153,9 +160,6 @@ export class DeviceContext implements ArrayHome, PlanningHost {
   }
 
   #checkNotPlanning(operation: string): void {
-    if (!this.#planner) return;
-    throw new ArgumentError(
-      `${operation}: a kernel function cannot make or read arrays. Pass them as operands.`,
-    );
+    if (this.#planner) throw misplaced(operation);
   }
 }

@@ -13,6 +13,11 @@ export function checkFunction(operation: string, name: string, value: unknown): 
   throw new ArgumentError(`${operation}: ${name} must be a function, not ${show(value)}.`);
 }
 
+export function checkName(operation: string, name: unknown): void {
+  if (typeof name === "string") return;
+  throw new ArgumentError(`${operation}: name must be a string, not ${show(name)}.`);
+}
+
 /** A call's operands, and the options object after them if there is one. */
 export function splitCall<Options>(
   operation: string,

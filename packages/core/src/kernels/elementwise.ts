@@ -5,12 +5,13 @@ import type { CommonOf, Result, Results } from "../api/inference.js";
 import type { Input } from "../api/launch.js";
 import type { DType, FloatDType } from "../dtype/dtypes.js";
 import type { InexactOf } from "../dtype/inference.js";
-import { toValue, unify } from "../ir/coerce.js";
-import { mathFunction } from "../ir/maths/function.js";
+import { inexactOf, workingOf } from "../dtype/promotion.js";
+import { commonDType, toValue, unify } from "../ir/coerce.js";
+import { remembering } from "../ir/scalar-steps.js";
 import { isTracing } from "../ir/trace.js";
 import { Value, type ValueLike } from "../ir/value.js";
 import { broadcastShapes } from "../layout/shape.js";
-import { checkFunction, outList, returnedValues, splitCall } from "./call.js";
+import { checkFunction, checkName, outList, returnedValues, splitCall } from "./call.js";
 import { mapInto, type Compute } from "./map.js";
 import { layoutOf, resultArrays } from "./operands.js";
 import { probe, settleScalars, standIn } from "./probe.js";
@@ -21,7 +22,7 @@ export type Returned = ValueLike | readonly ValueLike[];
 /**
  * How operands are converted before the function sees them. `"none"` leaves each in its own dtype,
  * `"common"` promotes them to one, and `"inexact"` also turns integers into float32, computes
- * float16 in float32, and rounds the result once.
+ * float16 in float32, and rounds each result once.
  */
 export type Promotion = "none" | "common" | "inexact";
 
@@ -113,15 +114,21 @@ function planElementwise(
   return definition.returnsList ? outputs : outputs[0];
 }
 
-function promoting(
-  name: string,
-  fn: (...values: Value[]) => Returned,
-  promote: Promotion,
-): typeof fn {
+/** Runs `fn` in the operands' working dtype, and rounds the results that are in it once. */
+function inexactly(fn: (...values: Value[]) => Returned, operands: Value[]): Returned {
+  const dtype = inexactOf(commonDType(operands));
+  const working = workingOf(dtype);
+  const returned = fn(...operands.map((x) => x.astype(dtype).astype(working)));
+  const rounded = returnedValues(returned, "the function").map((x) =>
+    x.untyped || x.dtype === working ? x.astype(dtype) : x,
+  );
+  return Array.isArray(returned) ? rounded : rounded[0];
+}
+
+function promoting(fn: (...values: Value[]) => Returned, promote: Promotion): typeof fn {
   if (promote === "none") return fn;
   if (promote === "common") return (...values) => fn(...unify(...values));
-  const formula = fn as (...values: Value[]) => Value;
-  return mathFunction(name, { real: formula, complex: formula });
+  return (...values) => inexactly(fn, values);
 }
 
 const OPTIONS = ["out"] as const;
@@ -148,8 +155,8 @@ export function elementwise(
     "name",
     "promote",
   ]);
+  checkName("elementwise", name);
   const traced = promoting(
-    name,
     fn,
     checkChoice("elementwise", "promote", promote, ["none", "common", "inexact"]),
   );
@@ -158,7 +165,7 @@ export function elementwise(
 
   return (...args) => {
     if (args.some((arg) => arg instanceof Value) || (isTracing() && !args.some(isGpuArray))) {
-      return traced(...args.map((arg) => toValue(arg as ValueLike)));
+      return remembering((args as ValueLike[]).map(toValue), traced);
     }
     const [inputs, callOptions] = splitCall<{ out?: unknown }>(name, args, arity);
     const { out } = checkOptions(name, callOptions, OPTIONS);

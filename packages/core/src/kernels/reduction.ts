@@ -11,7 +11,7 @@ import { trace } from "../ir/trace.js";
 import type { Value } from "../ir/value.js";
 import { broadcastShapes, checkAxes, range, sizeOf, type Shape } from "../layout/shape.js";
 import { pickAxes } from "../layout/strides.js";
-import { checkFunction, outList, returnedValues, splitCall } from "./call.js";
+import { checkFunction, checkName, outList, returnedValues, splitCall } from "./call.js";
 import type { ArraysFor, CallOf, OutOf, Returned } from "./elementwise.js";
 import { dtypesOf, type Fold } from "./fold.js";
 import { layoutOf, resultArrays } from "./operands.js";
@@ -213,6 +213,7 @@ export function reduction(given: object): unknown {
     combine,
     finish,
   } = checkOptions("reduction", definition, keys);
+  checkName("reduction", name);
   checkFunction("reduction", "combine", combine);
   if (map !== undefined) checkFunction("reduction", "map", map);
   if (finish !== undefined) checkFunction("reduction", "finish", finish);

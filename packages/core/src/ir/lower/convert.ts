@@ -12,6 +12,7 @@ import { realOf } from "../../dtype/promotion.js";
 import { equals } from "../../dtype/scalars.js";
 import { constant, join, partTypes, raw, relabel, split } from "../machine.js";
 import { isNan } from "../maths/bits.js";
+import { recomputed } from "../scalar-steps.js";
 import { trace } from "../trace.js";
 import type { Derivation, Value } from "../value.js";
 import { roundToHalf } from "./half.js";
@@ -59,6 +60,6 @@ const TRUTH: Derivation = { name: "Truth", derive: (scalar) => !equals(scalar, 0
 
 export function convert<D extends DType>(x: Value, dtype: D): Value<D> {
   checkDType(trace().emitter.operation, dtype);
-  if (!x.untyped) return convertTyped(x, dtype) as Value<D>;
+  if (!x.untyped) return convertTyped(recomputed(x, dtype), dtype) as Value<D>;
   return x.untyped.as(dtype, dtype === "bool" ? TRUTH : undefined);
 }

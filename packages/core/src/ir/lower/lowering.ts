@@ -1,7 +1,8 @@
 import { kindOf, type DType } from "../../dtype/dtypes.js";
 import { inexactOf } from "../../dtype/promotion.js";
 import { DTypeError } from "../../errors.js";
-import { commonDType, toDType, toValue, unify } from "../coerce.js";
+import { commonDType, toValue, unify } from "../coerce.js";
+import { checkRoom, remembering } from "../scalar-steps.js";
 import { trace } from "../trace.js";
 import { Value, type BinaryMethod, type Lowering, type UnaryMethod } from "../value.js";
 import { boolRules } from "./bool.js";
@@ -34,15 +35,33 @@ function ruleFor<M extends UnaryMethod | BinaryMethod>(method: M, dtype: DType):
   );
 }
 
+function unary(method: UnaryMethod, x: Value): Value {
+  checkRoom(method, [x], x.dtype);
+  return ruleFor(method, x.dtype)(x.astype(x.dtype));
+}
+
+function binary(method: BinaryMethod, a: Value, b: Value): Value {
+  const common = commonDType([a, b]);
+  const dtype = method === "div" ? inexactOf(common) : common;
+  checkRoom(method, [a, b], dtype);
+  return ruleFor(method, dtype)(a.astype(dtype), b.astype(dtype));
+}
+
+function select(condition: Value, a: Value, b: Value): Value {
+  const [test] = condition.astype("bool").parts;
+  const [x, y] = unify(a, b);
+  const parts = x.parts.map((part, i) =>
+    trace().emitter.compute("select", part.type, test, part, y.parts[i]),
+  );
+  if (test.kind === "constant") return test.value ? x : y;
+  return new Value(x.dtype, parts, condition.isIndex && x.isIndex && y.isIndex);
+}
+
 /** Promotes the operands of each operation on values, then hands it to its dtype's rules. */
 export const lowering: Lowering = {
-  unary: (method, x) => ruleFor(method, x.dtype)(x.astype(x.dtype)),
+  unary: (method, operand) => remembering([operand], (x) => unary(method, x)),
 
-  binary(method, a, b) {
-    const common = commonDType([a, b]);
-    const dtype = method === "div" ? inexactOf(common) : common;
-    return ruleFor(method, dtype)(toDType(a, dtype), toDType(b, dtype));
-  },
+  binary: (method, a, b) => remembering([a, b].map(toValue), (x, y) => binary(method, x, y)),
 
   compare(method, a, b) {
     const exact = compareExactly(method, toValue(a), toValue(b));
@@ -51,15 +70,7 @@ export const lowering: Lowering = {
     return rulesFor(x.dtype)[method](x, y).astype("bool");
   },
 
-  select(condition, a, b) {
-    const [test] = condition.astype("bool").parts;
-    const [x, y] = unify(a, b);
-    const parts = x.parts.map((part, i) =>
-      trace().emitter.compute("select", part.type, test, part, y.parts[i]),
-    );
-    if (test.kind === "constant") return test.value ? x : y;
-    return new Value(x.dtype, parts, condition.isIndex && x.isIndex && y.isIndex);
-  },
+  select: (condition, a, b) => remembering([a, b].map(toValue), (x, y) => select(condition, x, y)),
 
   convert,
 };

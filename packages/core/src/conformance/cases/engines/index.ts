@@ -3,9 +3,11 @@ import { castCases } from "./casts.js";
 import { elementwiseCases } from "./elementwise.js";
 import { pairwiseCases } from "./pairwise.js";
 import { reductionCases } from "./reductions.js";
+import { tracingCases } from "./tracing.js";
 
 export const cases = [
   ...elementwiseCases,
+  ...tracingCases,
   ...arithmeticCases,
   ...castCases,
   ...reductionCases,
