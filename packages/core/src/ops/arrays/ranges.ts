@@ -41,8 +41,12 @@ function checkFinite(operation: string, values: readonly unknown[]): asserts val
   throw new ArgumentError(`${operation}: expected finite numbers, not ${show(values)}.`);
 }
 
-const inPairs = (numbers: readonly number[]): number[] =>
-  numbers.flatMap((x) => [Math.fround(x), x - Math.fround(x)]);
+/** A number beyond float32 has no such pair, and would turn every element into NaN. */
+function inPairs(operation: string, numbers: readonly number[]): number[] {
+  const pairs = numbers.flatMap((x) => [Math.fround(x), x - Math.fround(x)]);
+  if (pairs.every(Number.isFinite)) return pairs;
+  throw new DTypeError(`${operation}: ${show(numbers)} do not all fit in float32. Use float64.`);
+}
 
 const pair = (high: Value, low: Value): Extended =>
   new Extended(high.astype("float32"), low.astype("float32"));
@@ -74,7 +78,7 @@ export function arange(context: Context, args: readonly unknown[]): GpuArray {
   const fill = (compute: Compute, numbers: number[]): GpuArray =>
     fillRange("arange", context, count, dtype, compute, numbers);
   if (realOf(dtype) === "float64") return fill(doubleSteps, [start, step]);
-  if (isInexact(dtype)) return fill(singleSteps, inPairs([start, step]));
+  if (isInexact(dtype)) return fill(singleSteps, inPairs("arange", [start, step]));
   for (const i of count > 0 ? [0, count - 1] : []) checkFits("arange", start + i * step, dtype);
   return fill(integerSteps, [start, step]);
 }
@@ -118,6 +122,6 @@ export function linspace(
       ])
     : fillRange("linspace", context, count, dtype, singleBlend, [
         intervals,
-        ...inPairs([start, stop]),
+        ...inPairs("linspace", [start, stop]),
       ]);
 }

@@ -80,6 +80,8 @@ export const creationCases: Case[] = [
         device.array(Int32Array.of(300), { dtype: "uint8" }),
       );
       t.throws(DTypeError, /-1.*uint32/, () => device.full(2, -1, { dtype: "uint32" }));
+      t.throws(DTypeError, /linspace: .*1e\+39.*float32/, () => device.linspace(0, 1e39, 3));
+      t.throws(DTypeError, /arange: .*float32/, () => device.arange(0, 1, 1e40));
       t.throws(ShapeError, /3 elements/, () => device.array([1, 2, 3], { shape: [2, 2] }));
       t.throws(DTypeError, /"float"/, () => device.zeros(1, { dtype: "float" as never }));
       for (const length of [-1, 1.5, NaN, 2 ** 60])
