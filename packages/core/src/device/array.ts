@@ -85,6 +85,9 @@ export class DeviceArray<D extends DType = DType>
   get [INTERNALS](): ArrayInternals {
     return this;
   }
+  get [Symbol.toStringTag](): string {
+    return "GpuArray";
+  }
   get isWritable(): boolean {
     return this.form.isWritable;
   }
@@ -233,6 +236,11 @@ export class DeviceArray<D extends DType = DType>
     const state = this.isDisposed || this.allocation.isFreed ? ", disposed" : "";
     const { backend, name } = this.device.info;
     return `GpuArray(${this.dtype}, [${this.shape.join(", ")}], ${backend}: ${name}${state})`;
+  }
+
+  /** Without it, a logger that serialises an array would print the whole runtime. */
+  toJSON(): string {
+    return this.toString();
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {

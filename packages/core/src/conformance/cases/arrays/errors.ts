@@ -27,6 +27,7 @@ export const errorCases: Case[] = [
       t.throws(ArgumentError, /no option "axes"/, () => x.sum({ axes: 0 } as never));
       t.throws(ArgumentError, /expected options/, () => x.sum(0 as never));
       t.throws(ArgumentError, /device\.array/, () => x.add([1, 2, 3] as never));
+      t.throws(ArgumentError, /slice: cannot use .*GpuArray/, () => x.slice(integers as never));
       t.throws(ArgumentError, /at least one operand/, () => add(1, 2));
       t.throws(ArgumentError, /x\.add\(y\)/, () => Number(x));
       t.throws(DTypeError, /float32 values in a int32.*astype/, () => x.add(x, { out: integers }));

@@ -107,6 +107,7 @@ export const cases: Case[] = [
       const text = `GpuArray(int16, [2, 3], ${backend}: ${name}`;
       t.equal(logged(Symbol.toPrimitive), `${text})`, "in a template");
       t.equal(logged(Symbol.for("nodejs.util.inspect.custom")), `${text})`, "in Node's console");
+      t.equal(JSON.parse(JSON.stringify(x)), `${text})`, "in JSON");
       x.dispose();
       t.equal(logged(Symbol.toPrimitive), `${text}, disposed)`);
     },
