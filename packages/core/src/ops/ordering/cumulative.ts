@@ -10,7 +10,7 @@ import { scanInto, type Scan } from "../../kernels/scan.js";
 import { variants } from "../../kernels/variants.js";
 import { checkAxis } from "../../layout/shape.js";
 import type { AxisOption } from "../indexing/selection.js";
-import { sumDType } from "../reductions/sums.js";
+import { sumDType, widenedFor } from "../reductions/sums.js";
 
 type Method = "add" | "mul";
 
@@ -33,7 +33,7 @@ function planCumulative(
   const source = given === undefined ? x.reshape(x.size) : x;
   const axis = given === undefined ? 0 : checkAxis(planner.operation, given, x.ndim);
   if (x.dtype === "bool" && !wanted) checkCountable(planner, [source], axis);
-  const dtype = wanted ?? sumDType(x.dtype);
+  const dtype = wanted ?? widenedFor(out, sumDType(x.dtype));
   const result = resultArray(planner, out, source.shape, dtype);
   scanInto(planner, running(method)(dtype), [source], [result], axis);
   return result;

@@ -6,6 +6,7 @@ import type { ScalarArgument } from "../../api/launch.js";
 import type { DType } from "../../dtype/dtypes.js";
 import type { InexactOf, RealOf } from "../../dtype/inference.js";
 import { realOf } from "../../dtype/promotion.js";
+import { ArgumentError, show } from "../../errors.js";
 import { constant } from "../../ir/machine.js";
 import { isFinite } from "../../ir/maths/bits.js";
 import type { Value } from "../../ir/value.js";
@@ -83,7 +84,8 @@ function planPowerNorm(
 /**
  * The vector norm `(Σ|x|^ord)^(1/ord)` over some axes, with no overflow or underflow on the way.
  * `ord` is 2 by default. `Infinity` gives the greatest magnitude, `-Infinity` the least, and 0 the
- * number of elements that are not zero. Several axes count as one vector, not as a matrix.
+ * number of elements that are not zero. Several axes count as one vector, not as a matrix,
+ * so a matrix with an `ord` must name its axes.
  */
 export function norm<D extends DType, Out extends MaybeArray = undefined>(
   x: GpuArray<D>,
@@ -92,6 +94,12 @@ export function norm<D extends DType, Out extends MaybeArray = undefined>(
   const checked = checkOptions("norm", options, [...REDUCE_OPTIONS, "ord"]);
   const { ord = 2 } = checked;
   const [array, reduce] = [checkArray("norm", "x", x), checkReduce("norm", checked)];
+  if (checked.ord !== undefined && checked.axis === undefined && array.ndim === 2) {
+    throw new ArgumentError(
+      `norm: in NumPy, ord ${show(ord)} of shape ${show(array.shape)} is a matrix norm, which this is not. ` +
+        `Pass an axis, or { axis: [0, 1] } to take all elements as one vector.`,
+    );
+  }
   const result = FOLDS.has(ord)
     ? run("norm", planPlainNorm, array, ord, reduce)
     : run("norm", planPowerNorm, array, checkSetting("norm", "ord", ord), ord > 0, reduce);

@@ -2,7 +2,7 @@ import { checkArray, checkOptions, run } from "../../api/arguments.js";
 import type { DTypeOption, GpuArray, MaybeArray, ReduceOptions } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Result } from "../../api/inference.js";
-import { checkDType, isInexact, kindOf, type DType } from "../../dtype/dtypes.js";
+import { checkDType, isInexact, itemSize, kindOf, type DType } from "../../dtype/dtypes.js";
 import type { InexactOf, SumOf } from "../../dtype/inference.js";
 import { inexactOf } from "../../dtype/promotion.js";
 import { DTypeError } from "../../errors.js";
@@ -21,6 +21,12 @@ import { variants } from "../../kernels/variants.js";
 export function sumDType(dtype: DType): DType {
   if (isInexact(dtype)) return dtype;
   return dtype === "bool" ? "int32" : kindOf(dtype) === "signed" ? "int64" : "uint64";
+}
+
+/** As in NumPy, a total of floats that is bound for a wider `out` is made in that dtype. */
+export function widenedFor(out: MaybeArray, dtype: DType): DType {
+  const isAlike = out && isInexact(dtype) && kindOf(out.dtype) === kindOf(dtype);
+  return isAlike && itemSize(out.dtype) > itemSize(dtype) ? out.dtype : dtype;
 }
 
 export const sumFold = variants((dtype: DType): Fold => ({
@@ -48,24 +54,27 @@ function planSum(
   options: Reduce,
 ): GpuArray {
   if (x.dtype === "bool" && !dtype) checkCountable(planner, [x], options.axis);
-  return planReduction(planner, sumFold(dtype ?? sumDType(x.dtype)), [x], options)[0];
+  const fold = sumFold(dtype ?? widenedFor(options.outs?.[0], sumDType(x.dtype)));
+  return planReduction(planner, fold, [x], options)[0];
 }
 
 function planProd(
   planner: Planner,
   x: GpuArray,
-  dtype: DType = sumDType(x.dtype),
+  dtype: DType | undefined,
   options: Reduce,
 ): GpuArray {
-  return planReduction(planner, prodFold(dtype), [x], options)[0];
+  const fold = prodFold(dtype ?? widenedFor(options.outs?.[0], sumDType(x.dtype)));
+  return planReduction(planner, fold, [x], options)[0];
 }
 
 function planMean(
   planner: Planner,
   x: GpuArray,
-  dtype: DType = inexactOf(x.dtype),
+  wanted: DType | undefined,
   options: Reduce,
 ): GpuArray {
+  const dtype = wanted ?? widenedFor(options.outs?.[0], inexactOf(x.dtype));
   if (!isInexact(dtype))
     throw new DTypeError(`mean: ${dtype} cannot hold a mean. Ask for a float dtype.`);
   return planReduction(planner, meanFold(dtype), [x], options)[0];

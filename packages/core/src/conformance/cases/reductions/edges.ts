@@ -152,9 +152,21 @@ export const edgeCases: Case[] = [
         [logsumexp, -Infinity],
       ];
       for (const [reduce, answer] of answers) await t.holds(reduce(x, { axis: 1 }), [answer]);
-      await t.holds(norm(x, { ord: 3 }), 0);
+      await t.holds(norm(x, { ord: 3, axis: [0, 1] }), 0);
       await t.holds(softmax(x, { axis: 1 }), [[]]);
       await t.holds(std(x, { axis: 0 }), []);
+    },
+  },
+  {
+    name: "reductions: totals run in the dtype of out, where that is a wider float",
+    tier: "full",
+    async run(t) {
+      const x = t.device.full(3, 60_000, { dtype: "float16" });
+      await t.holds(x.sum({ out: t.output("float32", []) }), 180_000);
+      await t.holds(prod(x.slice(":2"), { out: t.output("float32", []) }), 3.6e9);
+      await t.holds(x.sum({ dtype: "float16", out: t.output("float32", []) }), Infinity);
+      const halves = t.device.array([2048, 2050], { dtype: "float16" });
+      await t.holds(halves.mean({ out: t.output("float32", []) }), 2049);
     },
   },
   {
@@ -164,6 +176,7 @@ export const edgeCases: Case[] = [
       t.throws(ShapeError, /maxAndArgmax: there is nothing/, () => maxAndArgmax(empty));
       t.throws(ShapeError, /norm: there is nothing/, () => norm(empty, { ord: -Infinity }));
       t.throws(ArgumentError, /norm: ord must be a number/, () => norm(x, { ord: "fro" as never }));
+      t.throws(ArgumentError, /norm: .*matrix norm/, () => norm(x.slice(null), { ord: 1 }));
       t.throws(ArgumentError, /std: ddof.*NaN/, () => std(x, { ddof: NaN }));
       t.throws(ArgumentError, /softmax: no option/, () => softmax(x, { keepdims: true } as never));
       t.throws(DTypeError, /logsumexp: .*complex64/, () =>
