@@ -7,8 +7,8 @@ import { ArgumentError } from "../../errors.js";
 import { mapParts } from "../../ir/complex-parts.js";
 import { raw } from "../../ir/machine.js";
 import { opaque } from "../../ir/maths/bits.js";
+import { checkReal } from "../../ir/maths/function.js";
 import { Value } from "../../ir/value.js";
-import { checkReal } from "./parts.js";
 import { binary, unary, type Binary, type Unary } from "./signatures.js";
 
 type Direction = "floor" | "ceil" | "trunc" | "rint";
@@ -17,7 +17,10 @@ const toWhole = (direction: Direction, x: Value): Value =>
   isInexact(x.dtype) ? mapParts(x, (part) => raw(direction, part.dtype, part)) : x;
 
 const directed = (direction: Direction): Unary<"same"> =>
-  unary(direction, (x) => toWhole(direction, checkReal(direction, x)));
+  unary(direction, (x) => {
+    checkReal(direction, x.dtype);
+    return toWhole(direction, x);
+  });
 
 /** Rounds down. Integers keep their dtype, here and in `ceil` and `trunc`. */
 export const floor = directed("floor");

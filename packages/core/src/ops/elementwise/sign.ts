@@ -3,9 +3,8 @@ import { workingOf } from "../../dtype/promotion.js";
 import { imaginaryPart, mapParts, realPart } from "../../ir/complex-parts.js";
 import { constant } from "../../ir/machine.js";
 import { copySign, isInfinite, isNan, opaque, signBit } from "../../ir/maths/bits.js";
-import { mathFunction } from "../../ir/maths/function.js";
+import { checkReal, mathFunction } from "../../ir/maths/function.js";
 import type { Value } from "../../ir/value.js";
-import { checkReal } from "./parts.js";
 import { binary, unary } from "./signatures.js";
 
 function realSign(x: Value): Value {
@@ -32,9 +31,10 @@ export const sign = unary<"same">(
 );
 
 /** Whether the sign bit is set, as it is in -0. */
-export const signbit = unary<"bool">("signbit", (x) =>
-  isFloat(x.dtype) ? signBit(x.astype(workingOf(x.dtype))) : checkReal("signbit", x).lt(0),
-);
+export const signbit = unary<"bool">("signbit", (x) => {
+  checkReal("signbit", x.dtype);
+  return isFloat(x.dtype) ? signBit(x.astype(workingOf(x.dtype))) : x.lt(0);
+});
 
 /** The magnitude of `a` with the sign bit of `b`. */
 export const copysign = binary<"inexact">("copysign", mathFunction("copysign", { real: copySign }));
