@@ -13,6 +13,7 @@ import { MemoryTypes, TYPES } from "./memory-types.js";
 const OPERATORS: Patterns = {
   select: "select($2, $1, $0)",
   cast: ({ type }) => `${TYPES[type]}($0)`,
+  "cast:uint32": ({ type }) => (type === "float32" ? "from_word($0)" : `${TYPES[type]}($0)`),
   bitcast: ({ type }) => `bitcast<${TYPES[type]}>($0)`,
   "shl:int32": "$0 << u32($1)",
   "shr:int32": "$0 >> u32($1)",
@@ -34,6 +35,8 @@ const OPERATORS: Patterns = {
 // WGSL may assume that NaN, infinity and -0 never occur, so whatever depends on them uses bits.
 const HELPERS = {
   from_bits: "fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }",
+  // A conversion may round either way, but each half converts exactly and a sum rounds to nearest.
+  from_word: "fn from_word(x: u32) -> f32 { return f32(x >> 16) * 65536.0 + f32(x & 0xffff); }",
   magnitude_bits: "fn magnitude_bits(x: f32) -> u32 { return bitcast<u32>(x) & 0x7fffffffu; }",
   is_nan: "fn is_nan(x: f32) -> bool { return magnitude_bits(x) > 0x7f800000u; }",
   is_normal: "fn is_normal(x: f32) -> bool { return magnitude_bits(x) - 0x800000u < 0x7f000000u; }",

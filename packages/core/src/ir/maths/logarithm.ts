@@ -55,7 +55,15 @@ const scaledLog =
   (x: Value): Value =>
     inDomain(x, logExtended(x).mul(Extended.constant(factor)).high);
 
+const reducedLog2 = nativeOr("log2", scaledLog(Math.LOG2E));
+
+/** NVIDIA's own misses some powers of two, whose exponents users count on. */
+function exactLog2(x: Value): Value {
+  const [m, e] = decompose(x);
+  return inDomain(x, opaque(reducedLog2(m)).add(e));
+}
+
 export const log = mathFunction("log", { real: nativeOr("log", logFloat32) });
-export const log2 = mathFunction("log2", { real: nativeOr("log2", scaledLog(Math.LOG2E)) });
+export const log2 = mathFunction("log2", { real: exactLog2 });
 export const log10 = mathFunction("log10", { real: nativeOr("log10", scaledLog(Math.LOG10E)) });
 export const log1p = mathFunction("log1p", { real: nativeOr("log1p", log1pFloat32) });
