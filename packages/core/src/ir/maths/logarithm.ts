@@ -26,7 +26,8 @@ export function logExtended(x: Value): Extended {
 
 /** `result` where `x` is positive and finite, and elsewhere what every logarithm gives. */
 function inDomain(x: Value, result: Value): Value {
-  const isZero = topWord(x).shl(1).eq(0);
+  // A float32 comparison may take a subnormal for zero.
+  const isZero = x.dtype === "float64" ? x.eq(0) : topWord(x).shl(1).eq(0);
   return isZero.select(-Infinity, signBit(x).select(NaN, isFinite(x).select(result, x)));
 }
 
