@@ -2,10 +2,13 @@ import { ArgumentError, GpuArrayError, type GpuArray } from "@gpuarray/core";
 import { openDevice } from "@gpuarray/cpu";
 import fc from "fast-check";
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { loadArchive, save, saveArchive } from "./index.js";
 
-const device = await openDevice();
+let device = await openDevice();
+// On a shared device, collecting an earlier test's arrays would change the bytes that are live.
+beforeEach(async () => void (device = await openDevice()));
+
 const fixture = (name: string) => readFileSync(new URL(`../fixtures/${name}.npz`, import.meta.url));
 
 const contentsOf = (arrays: Record<string, GpuArray>) =>
@@ -89,6 +92,7 @@ test.each([false, true])(
     const at = fc.noBias(fc.nat(file.length - 1));
     const flipped = fc.tuple(at, fc.nat(7)).map(([i, bit]) => file.with(i, file[i] ^ (1 << bit)));
     const cut = at.map((length) => file.subarray(0, length));
+    for (const array of Object.values(arrays)) array.dispose();
     const { live } = device.memory();
     await fc.assert(
       fc.asyncProperty(fc.oneof(flipped, flipped, cut), (bytes) =>

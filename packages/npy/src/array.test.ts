@@ -2,10 +2,13 @@ import { ArgumentError, DTypeError, GpuArrayError, UnsupportedError } from "@gpu
 import { openDevice } from "@gpuarray/cpu";
 import fc from "fast-check";
 import { readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { load, save } from "./index.js";
 
-const device = await openDevice();
+let device;
+// On a shared device, collecting an earlier test's arrays would change the bytes that are live.
+beforeEach(async () => void (device = await openDevice()));
+
 const fixture = (name: string) =>
   new Uint8Array(readFileSync(new URL(`../fixtures/${name}.npy`, import.meta.url)));
 const MATRIX = [
