@@ -124,6 +124,12 @@ export function collapseBatch(
   }));
 }
 
+/** Views that broadcast each row of `x` against each row of `y`. */
+export const crossed = (x: GpuArray, y: GpuArray): GpuArray[] => [
+  x.slice("...", null, ":"),
+  y.slice("...", null, ":", ":"),
+];
+
 /** Whether a tile would be mostly empty, so that the reduction engine does better. */
 export const isSkinny = (m: number, n: number): boolean => Math.min(m, n) <= BLOCK || m * n < 256;
 
@@ -142,7 +148,7 @@ export function pairwiseInto(planner: Planner, fold: Fold, job: PairwiseJob): vo
     .map((input) => apartFrom(planner, input, job.outputs))
     .map((input, side) => input.broadcastTo([...batch, side === 0 ? m : n, depth]));
   if (isSkinny(m, n) || depth === 0) {
-    const inputs = [left.slice("...", null, ":"), right.slice("...", null, ":", ":")];
+    const inputs = crossed(left, right);
     return reduceInto(planner, fold, { ...job, inputs }, [ndim]);
   }
   tileInto(planner, fold, { ...job, sources: [stridedSource(left), stridedSource(right)], depth });

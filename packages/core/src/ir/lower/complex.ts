@@ -1,3 +1,4 @@
+import { mapParts } from "../complex-parts.js";
 import { constant, join, split } from "../machine.js";
 import { isNan } from "../maths/bits.js";
 import { complexPower } from "../maths/complex/exponential.js";
@@ -41,7 +42,7 @@ export const complexRules: Rules = {
   mul: onParts(([a, b], [c, d]) => [a.mul(c).sub(b.mul(d)), a.mul(d).add(b.mul(c))]),
   div: divide,
   pow: complexPower,
-  neg: (z) => onParts(([re, im]) => [re.neg(), im.neg()])(z, z),
+  neg: (z) => mapParts(z, (part) => part.neg()),
   abs: (z) => hypot(...split(z)),
   min: (a, b) => a.le(b).or(isNan(a)).select(a, b),
   max: (a, b) => a.ge(b).or(isNan(a)).select(a, b),

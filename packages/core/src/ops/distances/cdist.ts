@@ -6,7 +6,7 @@ import type { DType } from "../../dtype/dtypes.js";
 import { ShapeError, show } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { resultArray } from "../../kernels/operands.js";
-import { pairwiseInto } from "../../kernels/pairwise.js";
+import { crossed, pairwiseInto } from "../../kernels/pairwise.js";
 import { reduceInto } from "../../kernels/reduce.js";
 import { broadcastShapes, type Shape } from "../../layout/shape.js";
 import {
@@ -26,12 +26,6 @@ export interface Pairs {
   readonly n: number;
   readonly dtype: DType;
 }
-
-/** Views that broadcast each row of `x` against each row of `y`. */
-const crossed = (x: GpuArray, y: GpuArray): GpuArray[] => [
-  x.slice("...", null, ":"),
-  y.slice("...", null, ":", ":"),
-];
 
 export function checkPairs(planner: Planner, x: GpuArray, y: GpuArray, measure: Measure): Pairs {
   const { operation } = planner;
