@@ -7,6 +7,9 @@ export type {
   BackendDescription,
   MatrixProduct,
   MatrixStrides,
+  ProgramFacts,
+  QueuedLaunch,
+  Replay,
 } from "./backend/contract.js";
 export { codeOf, NativeBackend, type NativeProgram, type NativeQueue } from "./backend/native.js";
 export { floatBits, floatLiteral, grouped, indent, Printer } from "./backend/printer.js";
@@ -18,6 +21,7 @@ export type {
   CellType,
   Constant,
   Expression,
+  Grid,
   Kernel,
   Local,
   MachineType,

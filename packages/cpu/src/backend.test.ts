@@ -8,7 +8,8 @@ const { launch, print } = new JavaScriptBackend();
 
 const FAULTS = {
   "drops the last group": {
-    launch: (program, buffers, args, x, y) => launch(program, buffers, args, Math.max(1, x - 1), y),
+    launch: (program, buffers, args, [x, y, z]) =>
+      launch(program, buffers, args, [Math.max(1, x - 1), y, z]),
   },
   "ignores offsets": {
     print: (kernel) => print(kernel).replace(/(const \w+Offset_\d+ = ).*/g, "$10;"),

@@ -3,6 +3,7 @@ import {
   MATH_OPERATORS,
   type Backend,
   type BackendDescription,
+  type Grid,
   type Kernel,
 } from "@gpuarray/core/backend";
 import { printJavaScript } from "./print.js";
@@ -33,7 +34,8 @@ export const DESCRIPTION: BackendDescription = {
     maxArgumentBytes: 65536,
     maxGroupSize: 1024,
     maxSharedBytes: 65536,
-    maxGrid: [2 ** 31 - 1, 2 ** 31 - 1],
+    maxGrid: [2 ** 31 - 1, 2 ** 31 - 1, 1],
+    maxGroupShape: [1024, 1, 1],
   },
 };
 
@@ -72,8 +74,7 @@ export class JavaScriptBackend implements Backend<ArrayBuffer, Program> {
     program: Program,
     buffers: readonly ArrayBuffer[],
     args: Uint8Array,
-    groupsX: number,
-    groupsY: number,
+    [groupsX, groupsY]: Grid,
   ): void {
     program(buffers, new DataView(args.buffer, args.byteOffset), groupsX, groupsY);
   }

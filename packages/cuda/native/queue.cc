@@ -150,7 +150,9 @@ void Queue::releaseFence(Call info) { fences_.remove(info[0]); }
 Napi::Value Queue::load(Call info) {
   enter();
   auto program = std::make_unique<Program>();
-  program->groupSize = toInt(info[2]);
+  for (uint32_t axis = 0; axis < 3; axis++) {
+    program->groupShape[axis] = toInt(info[2].As<Napi::Array>().Get(axis));
+  }
   check(
       driver_.moduleLoadData(program->module.receive(driver_.moduleUnload), toBytes(info[0]).data),
       "cuModuleLoadData");
@@ -174,8 +176,9 @@ void Queue::launch(Call info) {
     parameters_.push_back(const_cast<Address*>(&buffers_.at(buffers[i]).start.get()));
   }
   parameters_.push_back(toBytes(info[2]).data);
-  check(driver_.launchKernel(program.function, toInt(info[3]), toInt(info[4]), 1, program.groupSize,
-                             1, 1, 0, stream_.get(), parameters_.data(), nullptr),
+  check(driver_.launchKernel(program.function, toInt(info[3]), toInt(info[4]), toInt(info[5]),
+                             program.groupShape[0], program.groupShape[1], program.groupShape[2], 0,
+                             stream_.get(), parameters_.data(), nullptr),
         "cuLaunchKernel");
 }
 

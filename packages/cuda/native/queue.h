@@ -23,7 +23,7 @@ class Queue : public Napi::ObjectWrap<Queue> {
   struct Program {
     Owned<Handle> module;
     Handle function;
-    unsigned groupSize;
+    unsigned groupShape[3];
   };
 
   Napi::Value allocate(Call info);

@@ -1,6 +1,6 @@
 // The addon's interface, as native/ implements it.
 import { UnavailableError } from "@gpuarray/core";
-import type { NativeQueue } from "@gpuarray/core/backend";
+import type { Grid, NativeQueue } from "@gpuarray/core/backend";
 import { createRequire } from "node:module";
 
 export interface NativeCompiler {
@@ -30,8 +30,15 @@ export interface GemmMatrix {
 }
 
 export interface CudaQueue extends NativeQueue {
-  load(cubin: Uint8Array, name: string, groupSize: number): number;
-  launch(program: number, buffers: readonly number[], args: Uint8Array, x: number, y: number): void;
+  load(cubin: Uint8Array, name: string, groupShape: Grid): number;
+  launch(
+    program: number,
+    buffers: readonly number[],
+    args: Uint8Array,
+    x: number,
+    y: number,
+    z: number,
+  ): void;
   release(program: number): void;
   openBlas(path: string): void;
   /** `factors` holds alpha at byte 0 and beta at byte 16, in the compute type. */

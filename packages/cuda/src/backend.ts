@@ -25,13 +25,14 @@ export class CudaBackend
     super(queue);
   }
 
-  compile(source: string, { name, groupSize }: Kernel): NativeProgram {
+  compile(source: string, { name, groupShape }: Kernel): NativeProgram {
     const { queue } = this;
     const cubin = this.compiler.compile(name, source);
     let id: number;
-    this.whenIdle(() => (id = queue.load(cubin, name, groupSize)));
+    this.whenIdle(() => (id = queue.load(cubin, name, groupShape)));
     return {
-      launch: (buffers, args, x, y) => queue.launch(id, buffers, args, x, y),
+      launch: (buffers, args, groups) =>
+        queue.launch(id, buffers, args, groups[0], groups[1], groups[2]),
       release: () => queue.release(id),
     };
   }

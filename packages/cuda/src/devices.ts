@@ -47,6 +47,7 @@ export const describe = (
   kind: "gpu",
   target: TARGET,
   flushesSubnormals: false,
+  dialect: "cuda",
   vendorBlas: hasCublas ? "cuBLAS" : undefined,
   limits: {
     maxBufferBytes: bytes,
@@ -55,6 +56,7 @@ export const describe = (
     maxArgumentBytes: 3072,
     maxGroupSize: 1024,
     maxSharedBytes: 48 * 1024,
-    maxGrid: [2 ** 31 - 1, 65535],
+    maxGrid: [2 ** 31 - 1, 65535, 65535],
+    maxGroupShape: [1024, 1024, 64],
   },
 });

@@ -151,7 +151,9 @@ Napi::Value Queue::hasPassed(Call info) {
 
 Napi::Value Queue::compile(Call info) {
   auto built = std::make_unique<Program>();
-  built->groupSize = toSize(info[3]);
+  for (uint32_t axis = 0; axis < 3; axis++) {
+    built->groupShape[axis] = toSize(info[3].As<Napi::Array>().Get(axis));
+  }
   const std::string source = toString(info[0]);
   const char* text = source.c_str();
   Status status = 0;
@@ -185,11 +187,13 @@ void Queue::launch(Call info) {
   }
   const Bytes arguments = toBytes(info[2]);
   check(driver_.setKernelArg(kernel, count, arguments.size, arguments.data), "clSetKernelArg");
-  const size_t local[] = {program.groupSize, 1};
-  const size_t global[] = {toSize(info[3], INT32_MAX) * program.groupSize,
-                           toSize(info[4], INT32_MAX)};
+  const size_t* local = program.groupShape;
+  size_t global[3];
+  for (size_t axis = 0; axis < 3; axis++) {
+    global[axis] = toSize(info[3 + axis], INT32_MAX) * local[axis];
+  }
   check(
-      driver_.enqueueNDRangeKernel(queue(), kernel, 2, nullptr, global, local, 0, nullptr, nullptr),
+      driver_.enqueueNDRangeKernel(queue(), kernel, 3, nullptr, global, local, 0, nullptr, nullptr),
       "clEnqueueNDRangeKernel");
 }
 

@@ -23,7 +23,7 @@ class Queue : public Napi::ObjectWrap<Queue> {
   struct Program {
     Owned<Handle> program;
     Owned<Handle> kernel;
-    size_t groupSize;
+    size_t groupShape[3];
   };
 
   Napi::Value allocate(Call info);

@@ -1,11 +1,18 @@
 // The addon's interface, as native/ implements it.
 import { UnavailableError } from "@gpuarray/core";
-import type { NativeQueue } from "@gpuarray/core/backend";
+import type { Grid, NativeQueue } from "@gpuarray/core/backend";
 import { createRequire } from "node:module";
 
 export interface OpenClQueue extends NativeQueue {
-  compile(source: string, options: string, name: string, groupSize: number): number;
-  launch(program: number, buffers: readonly number[], args: Uint8Array, x: number, y: number): void;
+  compile(source: string, options: string, name: string, groupShape: Grid): number;
+  launch(
+    program: number,
+    buffers: readonly number[],
+    args: Uint8Array,
+    x: number,
+    y: number,
+    z: number,
+  ): void;
   release(program: number): void;
   flush(): void;
 }

@@ -23,12 +23,12 @@ export class OpenClBackend
     super(queue);
   }
 
-  compile(source: string, { name, groupSize }: Kernel): NativeProgram {
+  compile(source: string, { name, groupShape }: Kernel): NativeProgram {
     const { queue, description } = this;
     let id: number;
     const build = (): void => {
       try {
-        id = queue.compile(source, description.buildOptions, name, groupSize);
+        id = queue.compile(source, description.buildOptions, name, groupShape);
       } catch (error) {
         throw codeOf(error) === "compile"
           ? new CompileError(name, (error as Error).message, source)
@@ -39,7 +39,8 @@ export class OpenClBackend
     if (description.kind === "gpu") this.whenIdle(build);
     else this.checked(build);
     return {
-      launch: (buffers, args, x, y) => queue.launch(id, buffers, args, x, y),
+      launch: (buffers, args, groups) =>
+        queue.launch(id, buffers, args, groups[0], groups[1], groups[2]),
       release: () => queue.release(id),
     };
   }

@@ -10,6 +10,7 @@ export interface OpenClDevice extends BackendDescription {
 const INFO = {
   type: 0x1000,
   maxGroupSize: 0x1004,
+  maxGroupShape: 0x1005,
   maxAllocation: 0x1010,
   maxParameterBytes: 0x1017,
   singleConfig: 0x101b,
@@ -39,10 +40,12 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
     answer(key).toString().replaceAll("\0", "").trim();
   const number = (key: keyof typeof INFO): number =>
     answer(key).readUIntLE(0, Math.min(6, answer(key).length));
+  const longest = (axis: number): number => answer("maxGroupShape").readUInt32LE(8 * axis);
   // A quarter of the space for parameters goes to the buffers' pointers.
   const maxBuffers = Math.floor(number("maxParameterBytes") / 32);
   return {
     backend: "opencl",
+    dialect: "opencl",
     name: text("name"),
     kind: number("type") & CPU_TYPE ? "cpu" : "gpu",
     flushesSubnormals: !(number("singleConfig") & HAS_SUBNORMALS),
@@ -61,7 +64,8 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
       maxGroupSize: number("maxGroupSize"),
       maxSharedBytes: number("localBytes"),
       // Some drivers count the threads along an axis in 32 bits.
-      maxGrid: [2 ** 21, 65535],
+      maxGrid: [2 ** 21, 65535, 65535],
+      maxGroupShape: [longest(0), longest(1), longest(2)],
     },
   };
 }

@@ -8,6 +8,7 @@ import {
   memoriesWritten,
   type Backend,
   type BackendDescription,
+  type Grid,
   type Kernel,
 } from "@gpuarray/core/backend";
 import { Batch, MAX_ARGUMENT_BYTES } from "./batch.js";
@@ -35,6 +36,7 @@ function describe(summary: DeviceSummary, limits: GPUSupportedLimits): BackendDe
   return {
     ...summary,
     flushesSubnormals: true,
+    dialect: "wgsl",
     // WGSL's own maths functions are loose or undefined over much of their range.
     target: { float64: false, int64: false, narrowCells: false, subgroupSize: 1, operators: [] },
     limits: {
@@ -47,7 +49,16 @@ function describe(summary: DeviceSummary, limits: GPUSupportedLimits): BackendDe
         limits.maxComputeWorkgroupSizeX,
       ),
       maxSharedBytes: limits.maxComputeWorkgroupStorageSize,
-      maxGrid: [limits.maxComputeWorkgroupsPerDimension, limits.maxComputeWorkgroupsPerDimension],
+      maxGrid: [
+        limits.maxComputeWorkgroupsPerDimension,
+        limits.maxComputeWorkgroupsPerDimension,
+        limits.maxComputeWorkgroupsPerDimension,
+      ],
+      maxGroupShape: [
+        limits.maxComputeWorkgroupSizeX,
+        limits.maxComputeWorkgroupSizeY,
+        limits.maxComputeWorkgroupSizeZ,
+      ],
     },
   };
 }
@@ -161,21 +172,9 @@ export class WebGpuBackend implements Backend<Buffer, Program> {
     this.#bindGroups.clear();
   }
 
-  launch(
-    program: Program,
-    buffers: readonly Buffer[],
-    args: Uint8Array,
-    groupsX: number,
-    groupsY: number,
-  ): void {
+  launch(program: Program, buffers: readonly Buffer[], args: Uint8Array, groups: Grid): void {
     this.#watchdog.throwIfFailed();
-    this.#batch.dispatch(
-      program.pipeline,
-      this.#bindGroup(program, buffers),
-      args,
-      groupsX,
-      groupsY,
-    );
+    this.#batch.dispatch(program.pipeline, this.#bindGroup(program, buffers), args, groups);
   }
 
   flush(): void {

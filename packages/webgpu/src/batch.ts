@@ -1,3 +1,4 @@
+import type { Grid } from "@gpuarray/core/backend";
 import { BUFFER } from "./flags.js";
 import type { Watchdog } from "./watchdog.js";
 
@@ -32,13 +33,12 @@ export class Batch {
     pipeline: GPUComputePipeline,
     bindings: GPUBindGroup,
     args: Uint8Array,
-    x: number,
-    y: number,
+    groups: Grid,
   ): void {
     this.#pass ??= this.#open().beginComputePass();
     if (pipeline !== this.#pipeline) this.#pass.setPipeline((this.#pipeline = pipeline));
     this.#pass.setBindGroup(0, bindings, [this.#used]);
-    this.#pass.dispatchWorkgroups(x, y);
+    this.#pass.dispatchWorkgroups(groups[0], groups[1], groups[2]);
     this.#arguments.set(args, this.#used);
     this.#used += Math.ceil(args.length / this.#alignment) * this.#alignment;
     if (this.#used >= RING_BYTES) this.submit();

@@ -1,11 +1,12 @@
 import { measureAccuracy, type Accuracy, type AccuracyOptions } from "@gpuarray/core/conformance";
 import { openerFor, type DeviceChoice } from "../backends.js";
+import { commandOnOneBackend, exitingWith, parseWhole } from "../options.js";
 import { clearProgress, formatTable, showProgress } from "../terminal.js";
 
 const isTooLarge = ({ ulps, allowedUlps }: Accuracy): boolean => ulps > allowedUlps;
 
 /** Prints the worst error of each maths function, and says whether all are within their bounds. */
-export async function accuracy(options: DeviceChoice & AccuracyOptions): Promise<boolean> {
+async function accuracy(options: DeviceChoice & AccuracyOptions): Promise<boolean> {
   using device = await openerFor(options)();
   const results: Accuracy[] = [];
   for await (const result of measureAccuracy(device, options)) {
@@ -26,3 +27,9 @@ export async function accuracy(options: DeviceChoice & AccuracyOptions): Promise
   console.log(formatTable(["function", ...dtypes], rows));
   return results.length > 0 && !results.some(isTooLarge);
 }
+
+export const accuracyCommand = commandOnOneBackend("accuracy")
+  .description("measure the worst error of each maths function")
+  .option("--seed <n>", "the seed of the random arguments", parseWhole, 1)
+  .option("--samples <n>", "how many to try on each real function", parseWhole)
+  .action(exitingWith(accuracy));

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { openerFor, type DeviceChoice } from "../backends.js";
 import { measure } from "../bench/measure.js";
 import { WORKLOADS, type Workload } from "../bench/workloads.js";
+import { commandOnOneBackend, exitingWith } from "../options.js";
 import { clearProgress, formatTable, showProgress } from "../terminal.js";
 
 /** What a peer's runner prints: microseconds by workload, then by the peer's name. */
@@ -13,7 +14,7 @@ const rateOf = ({ work }: Workload, microseconds: number): string =>
     : `${(work.flops / microseconds / 1e6).toFixed(1)} TFLOP/s`;
 
 /** Times the workloads on one backend, beside the fastest peer if a file of their times is given. */
-export async function bench(
+async function bench(
   options: DeviceChoice & { readonly filter?: RegExp; readonly peers?: string },
 ): Promise<boolean> {
   const peers = options.peers ? (JSON.parse(readFileSync(options.peers, "utf8")) as PeerTimes) : {};
@@ -36,3 +37,8 @@ export async function bench(
   console.log(formatTable(["workload", "µs", "rate", "fastest peer", "peer µs", "ratio"], rows));
   return rows.length > 0;
 }
+
+export const benchCommand = commandOnOneBackend("bench")
+  .description("time common operations")
+  .option("--peers <file>", "the times of other libraries, from bench/pytorch.py")
+  .action(exitingWith(bench));

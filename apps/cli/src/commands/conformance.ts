@@ -1,13 +1,15 @@
+import { Option } from "commander";
 import {
   ConformanceSuite,
   type CaseResult,
   type ConformanceOptions,
 } from "@gpuarray/core/conformance";
 import { openerFor, type DeviceChoice } from "../backends.js";
+import { commandOnOneBackend, exitingWith, parseShard, parseWhole } from "../options.js";
 import { clearProgress, formatDuration, showProgress } from "../terminal.js";
 
 /** Runs the conformance suite on one backend, and says whether nothing failed. */
-export async function conformance(
+async function conformance(
   options: DeviceChoice & ConformanceOptions & { readonly verbose?: boolean },
 ): Promise<boolean> {
   const open = openerFor(options);
@@ -34,3 +36,13 @@ export async function conformance(
   );
   return counts.failed === 0 && suite.names.length > 0;
 }
+
+export const conformanceCommand = commandOnOneBackend("conformance")
+  .description("run the conformance suite")
+  .addOption(
+    new Option("--tier <tier>", "how much of it").choices(["quick", "full"]).default("quick"),
+  )
+  .option("--seed <n>", "the seed of the random inputs", parseWhole, 1)
+  .option("--shard <i/n>", "only the i-th of n equal parts", parseShard)
+  .option("--verbose", "also list the cases that pass")
+  .action(exitingWith(conformance));

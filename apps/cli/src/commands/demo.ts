@@ -1,6 +1,8 @@
+import { Command, Option } from "commander";
 import { BACKEND_NAMES, tryToOpen, type BackendName } from "../backends.js";
 import { loadDigits } from "../demo/digits.js";
 import { JOBS, type Problem, type Verdict } from "../demo/jobs.js";
+import { exitingWith } from "../options.js";
 import { clearProgress, formatDuration, formatTable, showProgress } from "../terminal.js";
 import type { Device } from "@gpuarray/core";
 
@@ -28,7 +30,7 @@ async function attempt(problem: Problem, device: Device): Promise<Outcome> {
 }
 
 /** Solves three problems on each backend, and says whether every answer was right. */
-export async function demo({
+async function demo({
   backend: wanted,
 }: {
   readonly backend?: readonly BackendName[];
@@ -75,3 +77,12 @@ export async function demo({
   // A backend that was asked for by name must be there.
   return isRight && !(wanted && skipped.length > 0);
 }
+
+export const demoCommand = new Command("demo")
+  .description("solve three problems on every backend, and check the answers")
+  .addOption(
+    new Option("--backend <names...>", "only these, which must be available").choices(
+      BACKEND_NAMES,
+    ),
+  )
+  .action(exitingWith(demo));

@@ -1,8 +1,10 @@
+import { Command } from "commander";
 import { BACKEND_NAMES, BACKENDS, tryToOpen } from "../backends.js";
+import { exitingWith } from "../options.js";
 import { formatTable } from "../terminal.js";
 
 /** Lists every device, and how to get each backend that has none. */
-export async function devices(): Promise<boolean> {
+async function devices(): Promise<boolean> {
   const rows: string[][] = [];
   const missing: string[] = [];
   for (const backend of BACKEND_NAMES) {
@@ -15,3 +17,7 @@ export async function devices(): Promise<boolean> {
   console.log(formatTable(["backend", "device", "kind", "name"], rows) + missing.join(""));
   return true;
 }
+
+export const devicesCommand = new Command("devices")
+  .description("list the devices, and how to get the missing backends")
+  .action(exitingWith(devices));

@@ -1,6 +1,6 @@
 import type { DType } from "../dtype/dtypes.js";
-import type { GpuArrayError } from "../errors.js";
-import type { Kernel, Target } from "../ir/nodes.js";
+import type { CompileError, GpuArrayError } from "../errors.js";
+import type { Grid, Kernel, Target } from "../ir/nodes.js";
 
 /** A device as `listDevices` shows it. */
 export interface DeviceSummary {
@@ -19,8 +19,9 @@ export interface DeviceLimits {
   readonly maxArgumentBytes: number;
   readonly maxGroupSize: number;
   readonly maxSharedBytes: number;
-  /** The most groups along the grid's two axes. */
-  readonly maxGrid: readonly [x: number, y: number];
+  /** The most groups, and the most threads in a group, along each axis. */
+  readonly maxGrid: Grid;
+  readonly maxGroupShape: Grid;
 }
 
 export interface BackendDescription extends DeviceSummary {
@@ -30,6 +31,8 @@ export interface BackendDescription extends DeviceSummary {
   readonly flushesSubnormals: boolean;
   /** The vendor library that serves matrix products, if one is in use. */
   readonly vendorBlas?: string;
+  /** Which of a raw kernel's sources `print` takes, such as `"wgsl"`. */
+  readonly dialect?: string;
 }
 
 /** The element strides of a batch of matrices. */
@@ -52,6 +55,34 @@ export interface MatrixProduct {
  * its factors, as complex128. Its buffers are those of a, b and c, which need not be distinct.
  */
 export const PRODUCT_ARGUMENTS = { a: 0, b: 8, c: 16, alpha: 24, beta: 40, bytes: 56 } as const;
+
+export interface ProgramFacts {
+  /** The most threads in a group that its registers allow. */
+  readonly maxGroupSize?: number;
+  /** Groups whose size is a multiple of this waste no threads. */
+  readonly groupSizeMultiple?: number;
+  readonly sharedBytes?: number;
+  /** For each thread: its registers, and its memory outside them. */
+  readonly registers?: number;
+  readonly privateBytes?: number;
+  /** The compiled code, in the driver's format. */
+  readonly binary?: () => Uint8Array;
+}
+
+/** The arguments of `Backend.launch`, which core neither changes nor frees while a `Replay` lives. */
+export interface QueuedLaunch<Buffer = unknown, Program = unknown> {
+  readonly program: Program;
+  readonly buffers: readonly Buffer[];
+  readonly argumentBytes: Uint8Array;
+  readonly groups: Grid;
+}
+
+export interface Replay {
+  /** Queues the launches, in order. */
+  run(): void;
+  /** Runs already queued must still finish. */
+  release(): void;
+}
 
 /**
  * All that core needs from a platform: it prints kernels and moves bytes, and knows no operation.
@@ -79,17 +110,30 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   compile(source: string, kernel: Kernel): Program;
   /** Work already queued with the program must still finish. */
   release(program: Program): void;
-  /** Runs `groupsX` by `groupsY` groups. `buffers` follows the order of `Kernel.buffers`. */
+  /** `buffers` follows the order of `Kernel.buffers`. No axis of `groups` is 0. */
   launch(
     program: Program,
     buffers: readonly Buffer[],
     argumentBytes: Uint8Array,
-    groupsX: number,
-    groupsY: number,
+    groups: Grid,
   ): void;
 
   /** A vendor library's program for a product, or undefined to leave it to core's own kernel. */
   accelerate?(product: MatrixProduct): Program | undefined;
+  /** What the driver made of a program. Without this, the device's limits stand for its own. */
+  inspect?(program: Program): ProgramFacts;
+  /**
+   * For a compiler that reports late: the verdict on a raw kernel's program, or undefined if it is
+   * known to be good. Launching a bad program must do nothing, and harm no other work.
+   */
+  verdict?(program: Program): Promise<CompileError | undefined> | undefined;
+  /** A faster way to repeat these launches, or undefined to have core issue them one by one. */
+  prepare?(launches: readonly QueuedLaunch<Buffer, Program>[]): Replay | undefined;
+  /**
+   * Starts timing each `launch` on the device. The function returned stops that, and gives their
+   * milliseconds in order. Throws `UnsupportedError` if this device has no clock.
+   */
+  startTiming?(): () => Promise<number[]>;
 
   /** Starts queued work without waiting for it. */
   flush(): void;

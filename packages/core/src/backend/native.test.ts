@@ -71,11 +71,11 @@ test("a call that would wait for a busy device is held back, with all that follo
   const { backend, launched, kernel } = withKernel(queue, () => (isLoaded = true));
   const buffer = backend.allocate(256);
   const bytes = Uint8Array.of(1);
-  backend.launch(kernel, [buffer], bytes, 1, 1);
+  backend.launch(kernel, [buffer], bytes, [1, 1, 1]);
   backend.write(buffer, bytes);
   bytes[0] = 2;
   backend.whenIdle(() => launched.push("another load"));
-  backend.launch(kernel, [buffer], bytes, 1, 1);
+  backend.launch(kernel, [buffer], bytes, [1, 1, 1]);
   const read = backend.read(buffer, 0, 1);
   expect([isLoaded, launched]).toEqual([false, []]);
 
@@ -93,5 +93,5 @@ test("if a call that was held back fails, so does every later read", async () =>
   const read = backend.read(backend.allocate(256), 0, 4);
   queue.catchUp();
   await expect(read).rejects.toThrow("no such kernel");
-  expect(() => backend.launch(kernel, [], new Uint8Array(), 1, 1)).toThrow(DeviceError);
+  expect(() => backend.launch(kernel, [], new Uint8Array(), [1, 1, 1])).toThrow(DeviceError);
 });

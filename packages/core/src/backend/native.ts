@@ -1,5 +1,6 @@
 // The part of a backend that is the same for every native driver: errors, transfers and waits.
 import { DeviceError, GpuArrayError, OutOfMemoryError } from "../errors.js";
+import type { Grid } from "../ir/nodes.js";
 import { Backlog } from "./backlog.js";
 import { Completions, type Fences } from "./completions.js";
 import { LARGEST_PIECE, StagingPool, type Piece } from "./staging.js";
@@ -27,7 +28,7 @@ export const codeOf = (error: unknown): NativeErrorCode | undefined =>
 
 /** Something that the queue can launch. */
 export interface NativeProgram {
-  launch(buffers: readonly number[], args: Uint8Array, groupsX: number, groupsY: number): void;
+  launch(buffers: readonly number[], args: Uint8Array, groups: Grid): void;
   release(): void;
 }
 
@@ -100,15 +101,9 @@ export class NativeBackend<Queue extends NativeQueue> {
     return result.buffer;
   }
 
-  launch(
-    program: NativeProgram,
-    buffers: readonly number[],
-    args: Uint8Array,
-    x: number,
-    y: number,
-  ): void {
+  launch(program: NativeProgram, buffers: readonly number[], args: Uint8Array, groups: Grid): void {
     const bytes = this.#lasting(args);
-    this.#submit(() => program.launch(buffers, bytes, x, y));
+    this.#submit(() => program.launch(buffers, bytes, groups));
   }
 
   release(program: NativeProgram): void {

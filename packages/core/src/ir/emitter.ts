@@ -132,6 +132,7 @@ export class Emitter {
     return {
       name: `${identifier(this.operation)}_${identifier(name)}_kernel`,
       groupSize,
+      groupShape: [groupSize, 1, 1],
       buffers: this.#buffers,
       shared: this.#shared,
       parameters: this.#parameters,

@@ -174,10 +174,15 @@ export type Block = readonly Statement[];
 /** The statement of one kind. */
 export type StatementOf<K extends Statement["kind"]> = Extract<Statement, { kind: K }>;
 
+/** Counts along three axes, of the threads in a group or the groups in a launch. */
+export type Grid = readonly [x: number, y: number, z: number];
+
 /** A whole kernel. Every name in it is a unique identifier that clashes with no keyword. */
 export interface Kernel {
   readonly name: string;
   readonly groupSize: number;
+  /** `groupSize` by axis. Only a raw kernel has more than the first. */
+  readonly groupShape: Grid;
   readonly buffers: readonly BufferMemory[];
   readonly shared: readonly SharedMemory[];
   readonly parameters: readonly Parameter[];

@@ -58,7 +58,7 @@ export class Executor {
       else if (field.is === "scalar") writeField(step.view, field, scalars[operand].value);
       else writeField(step.view, field, this.faults.nextSerial);
     }
-    this.backend.launch(step.program, buffers, step.argumentBytes, step.groupsX, step.groupsY);
+    this.backend.launch(step.program, buffers, step.argumentBytes, step.groups);
     this.launches++;
     if (isTainted) this.#spreadTaint(step, slots);
   }

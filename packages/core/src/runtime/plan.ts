@@ -1,5 +1,6 @@
 // A plan is an operation with all its decisions made. It is plain data, and holds no array alive.
 import type { ScalarArgument } from "../api/launch.js";
+import type { Grid } from "../ir/nodes.js";
 import type { Field } from "./binding.js";
 import type { Form } from "./form.js";
 import type { ArrayHandle } from "./memory.js";
@@ -38,8 +39,7 @@ export interface Step {
   readonly argumentBytes: Uint8Array;
   readonly view: DataView;
   readonly patches: readonly Patch[];
-  readonly groupsX: number;
-  readonly groupsY: number;
+  readonly groups: Grid;
   /** The temporaries that it is the first and the last to use. */
   readonly acquires: Demand[];
   readonly releases: Slot[];

@@ -8,7 +8,7 @@ import type { MatrixProduct } from "../backend/contract.js";
 import type { DType } from "../dtype/dtypes.js";
 import { checkFits } from "../dtype/scalars.js";
 import { UnsupportedError } from "../errors.js";
-import type { Target } from "../ir/nodes.js";
+import type { Grid, Target } from "../ir/nodes.js";
 import { ceilDiv, type Shape } from "../layout/shape.js";
 import type { Layout, Order } from "../layout/strides.js";
 import { derivedValue, writeField, type Field } from "./binding.js";
@@ -87,12 +87,12 @@ export class PlanBuilder implements Planner {
       { args, spec, groupSize },
       signature,
     );
-    this.#addStep(program, signature.leaves, groupsX, groupsY);
+    this.#addStep(program, signature.leaves, [groupsX, groupsY, 1]);
   }
 
   accelerate(product: MatrixProduct, { a, b, c, alpha, beta }: ProductOperands): boolean {
     const program = this.host.programs.accelerated(product, beta.isZero);
-    if (program) this.#addStep(program, [a, b, c, alpha, beta] as Leaf[], 1, 1);
+    if (program) this.#addStep(program, [a, b, c, alpha, beta] as Leaf[], [1, 1, 1]);
     return program !== undefined;
   }
 
@@ -147,7 +147,7 @@ export class PlanBuilder implements Planner {
     throw new TypeError(`${this.operation}: a body used an array that it was not given.`);
   }
 
-  #addStep(program: Program, leaves: readonly Leaf[], groupsX: number, groupsY: number): void {
+  #addStep(program: Program, leaves: readonly Leaf[], groups: Grid): void {
     const view = new DataView(new ArrayBuffer(program.argumentBytes));
     const writes = program.buffers.flatMap(({ leaf, use }) => {
       const array = leaves[leaf];
@@ -161,8 +161,7 @@ export class PlanBuilder implements Planner {
       argumentBytes: new Uint8Array(view.buffer),
       view,
       patches: program.fields.flatMap((field) => this.#fill(view, field, leaves[field.leaf])),
-      groupsX,
-      groupsY,
+      groups,
       acquires: [],
       releases: [],
     });

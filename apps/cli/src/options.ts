@@ -1,0 +1,39 @@
+// What the commands share on the command line.
+import { Command, InvalidArgumentError, Option } from "commander";
+import { BACKEND_NAMES } from "./backends.js";
+
+export function parseWhole(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number.");
+}
+
+export function parseShard(text: string): { index: number; count: number } {
+  const [part, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
+  if (part >= 1 && part <= count) return { index: part - 1, count };
+  throw new InvalidArgumentError("Give a part and the number of parts, such as 1/4.");
+}
+
+export function parsePattern(text: string): RegExp {
+  try {
+    return new RegExp(text);
+  } catch (error) {
+    throw new InvalidArgumentError((error as Error).message);
+  }
+}
+
+/** Each command says whether it succeeded. */
+export const exitingWith =
+  <Options>(command: (options: Options) => Promise<boolean>) =>
+  async (options: Options): Promise<void> => {
+    if (!(await command(options))) process.exitCode = 1;
+  };
+
+export const commandOnOneBackend = (name: string): Command =>
+  new Command(name)
+    .addOption(
+      new Option("--backend <name>", "the backend to run on")
+        .choices(BACKEND_NAMES)
+        .makeOptionMandatory(),
+    )
+    .option("--no-cublas", "on cuda, use gpuarray's own matrix kernels")
+    .option("--filter <regexp>", "only those whose names match", parsePattern);
