@@ -1,6 +1,7 @@
 // What the author of a backend needs. This entry is the part of the API most likely to grow.
 export { printC, type CFlavour } from "./backend/c-family.js";
 export { chooseDevice, listOrNone } from "./backend/choice.js";
+export type * from "./backend/collectives.js";
 export { PRODUCT_ARGUMENTS } from "./backend/contract.js";
 export type {
   Backend,

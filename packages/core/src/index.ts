@@ -39,6 +39,8 @@ export type { Order } from "./layout/strides.js";
 
 export { elementwise, type Elementwise } from "./kernels/elementwise.js";
 export { reduction, type Reduction } from "./kernels/reduction.js";
+export * from "./kernels/custom/index.js";
+export * from "./device/collectives.js";
 
 export * as blas from "./blas/routines.js";
 

@@ -6,6 +6,7 @@ import type { GpuArrayError } from "../errors.js";
 import type { Shape } from "../layout/shape.js";
 import type { Order } from "../layout/strides.js";
 import type { DTypeOption, GpuArray, Nested } from "./array.js";
+import type { KernelCompiler } from "./kernel.js";
 import type { Profile, ProfileOption } from "./profile.js";
 import type { RandomGenerator, RandomOptions } from "./random.js";
 
@@ -76,7 +77,7 @@ export type DTypeOfSource<T> = T extends TypedArray
           : DType;
 
 /** An open device: one queue of work, one pool of memory, and the arrays made from it. */
-export interface Device extends Disposable {
+export interface Device extends KernelCompiler, Disposable {
   readonly info: DeviceInfo;
   /** Resolves with the cause if the device fails for good. */
   readonly lost: Promise<GpuArrayError>;

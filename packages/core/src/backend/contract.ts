@@ -1,6 +1,7 @@
 import type { DType } from "../dtype/dtypes.js";
 import type { CompileError, GpuArrayError } from "../errors.js";
 import type { Grid, Kernel, Target } from "../ir/nodes.js";
+import type { Collectives } from "./collectives.js";
 
 /** A device as `listDevices` shows it. */
 export interface DeviceSummary {
@@ -134,6 +135,7 @@ export interface Backend<Buffer = unknown, Program = unknown> {
    * milliseconds in order. Throws `UnsupportedError` if this device has no clock.
    */
   startTiming?(): () => Promise<number[]>;
+  readonly collectives?: Collectives;
 
   /** Starts queued work without waiting for it. */
   flush(): void;

@@ -7,10 +7,12 @@ import { cases as distances } from "./cases/distances/index.js";
 import { cases as elementwise } from "./cases/elementwise/index.js";
 import { cases as engines } from "./cases/engines/index.js";
 import { cases as indexing } from "./cases/indexing/index.js";
+import { cases as kernels } from "./cases/kernels/index.js";
 import { cases as maths } from "./cases/maths/index.js";
 import { cases as ordering } from "./cases/ordering/index.js";
 import { cases as printing } from "./cases/printing/index.js";
 import { cases as random } from "./cases/random/index.js";
+import { cases as recording } from "./cases/recording/index.js";
 import { cases as reductions } from "./cases/reductions/index.js";
 import { cases as shapes } from "./cases/shapes/index.js";
 import { cases as signal } from "./cases/signal/index.js";
@@ -18,6 +20,8 @@ import { cases as signal } from "./cases/signal/index.js";
 export const CASES: readonly Case[] = [
   arrays,
   engines,
+  kernels,
+  recording,
   elementwise,
   maths,
   reductions,

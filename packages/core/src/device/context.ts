@@ -39,7 +39,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
   constructor(
     readonly device: Device,
     readonly info: DeviceInfo,
-    private readonly backend: Backend,
+    readonly backend: Backend,
     memoryLimit: number,
   ) {
     this.target = backend.description.target;

@@ -20,6 +20,7 @@ import { arange, linspace } from "../ops/arrays/ranges.js";
 import { PhiloxGenerator } from "../ops/random/generator.js";
 import { typed } from "./array.js";
 import { DeviceContext } from "./context.js";
+import { compileKernel } from "./gpu-kernel.js";
 
 class OpenedDevice implements Device {
   declare [Symbol.dispose]: () => void;
@@ -63,6 +64,10 @@ class OpenedDevice implements Device {
   }
   random(options?: RandomOptions): RandomGenerator {
     return new PhiloxGenerator(this.#context, options);
+  }
+
+  compile(definition: unknown): never {
+    return compileKernel(this.#context, definition) as never;
   }
 
   scope<T>(fn: () => T): T {

@@ -1,0 +1,3 @@
+export interface KernelCompiler {
+  compile(definition: never): never;
+}
