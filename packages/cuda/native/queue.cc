@@ -8,6 +8,7 @@ namespace {
 constexpr Result kNotReady = 600;
 constexpr unsigned kNonBlockingStream = 1;
 constexpr unsigned kEventWithoutTiming = 2;
+constexpr napi_type_tag kQueueTag = {0x6770756172726179, 0x6375646171756575};
 
 int toInt(const Napi::Value& value) { return static_cast<int>(toSize(value, INT32_MAX)); }
 
@@ -36,6 +37,20 @@ Queue::Queue(Call info) : ObjectWrap(info), driver_(info[0]), hasPools_(info[2].
   check(driver_.ctxSetCurrent(context_), "cuCtxSetCurrent");
   check(driver_.streamCreate(stream_.receive(driver_.streamDestroy), kNonBlockingStream),
         "cuStreamCreate");
+  info.This().As<Napi::Object>().TypeTag(&kQueueTag);
+}
+
+Queue& Queue::from(const Napi::Value& value) {
+  if (!value.IsObject() || !value.As<Napi::Object>().CheckTypeTag(&kQueueTag)) {
+    fail(value.Env(), "driver", "Expected a queue.");
+  }
+  return *Unwrap(value.As<Napi::Object>());
+}
+
+Address Queue::address(const Napi::Value& buffer, size_t offset, size_t length) {
+  const auto& block = buffers_.at(buffer);
+  checkRange(Env(), offset, length, block.size);
+  return block.start.get() + offset;
 }
 
 Queue::~Queue() { shutDown(); }

@@ -12,6 +12,15 @@ class Queue : public Napi::ObjectWrap<Queue> {
   explicit Queue(const Napi::CallbackInfo& info);
   ~Queue() override;
 
+  // The queue that `value` stands for. Hold a reference to `value` for as long as you keep it.
+  static Queue& from(const Napi::Value& value);
+  // Makes the context current, or throws if the queue is closed. Driver calls must come after it.
+  void enter();
+  // Null once the queue is closed.
+  Handle stream() const { return stream_.get(); }
+  // Where a range of a buffer starts, once it is known to lie inside that buffer.
+  Address address(const Napi::Value& buffer, size_t offset, size_t length);
+
  private:
   using Call = const Napi::CallbackInfo&;
 
@@ -43,7 +52,6 @@ class Queue : public Napi::ObjectWrap<Queue> {
   void gemm(Call info);
   void close(Call info);
 
-  void enter();
   void shutDown();
   void check(Result result, const char* call) { driver_.check(Env(), result, call); }
   BlasMatrix toMatrix(const Napi::Value& value);
