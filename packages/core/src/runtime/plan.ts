@@ -1,5 +1,6 @@
 // A plan is an operation with all its decisions made. It is plain data, and holds no array alive.
 import type { ScalarArgument } from "../api/launch.js";
+import type { CompileError } from "../errors.js";
 import type { Grid } from "../ir/nodes.js";
 import type { Field } from "./binding.js";
 import type { Form } from "./form.js";
@@ -32,7 +33,11 @@ export interface Patch {
 }
 
 export interface Step {
+  /** The kernel's, for profiles. */
+  readonly name: string;
   readonly program: unknown;
+  /** Of a raw kernel, from a compiler that reports late. */
+  readonly verdict?: Promise<CompileError | undefined>;
   readonly slots: readonly Slot[];
   /** `replaces` counts the elements that it overwrites unread, or is -1 if that is unknown. */
   readonly writes: readonly { readonly slot: Slot; readonly replaces: number }[];

@@ -155,7 +155,9 @@ export class PlanBuilder implements Planner {
       return [{ slot: this.#slotOf(array), replaces: use === "replaces" ? array.form.size : -1 }];
     });
     this.#steps.push({
+      name: program.name,
       program: program.handle,
+      verdict: program.verdict,
       slots: program.buffers.map(({ leaf }) => this.#slotOf(leaves[leaf])),
       writes,
       argumentBytes: new Uint8Array(view.buffer),

@@ -1,7 +1,7 @@
 import type { Template, Traced } from "../api/launch.js";
 import { PRODUCT_ARGUMENTS, type Backend, type MatrixProduct } from "../backend/contract.js";
 import { itemSize } from "../dtype/dtypes.js";
-import { UnsupportedError } from "../errors.js";
+import { UnsupportedError, type CompileError } from "../errors.js";
 import { Builder, buildKernel, builtin } from "../ir/builder.js";
 import { when } from "../ir/control.js";
 import type { Kernel, Memory } from "../ir/nodes.js";
@@ -11,7 +11,10 @@ import { describe, type Signature } from "./signature.js";
 
 /** A compiled kernel, and what a launch must supply to it. */
 export interface Program {
+  readonly name: string;
   readonly handle: unknown;
+  /** Of a raw kernel, from a compiler that reports late. */
+  readonly verdict?: Promise<CompileError | undefined>;
   readonly argumentBytes: number;
   readonly fields: readonly Field[];
   /** For each buffer, the leaf of the arguments that it belongs to. */
@@ -45,6 +48,7 @@ export class ProgramCache {
   compiles = 0;
   readonly #byKey = new Map<string, Program>();
   readonly #bySource = new Map<string, unknown>();
+  readonly #pins = new Map<unknown, { count: number; isEvicted: boolean }>();
 
   constructor(private readonly backend: Backend) {}
 
@@ -54,9 +58,27 @@ export class ProgramCache {
 
   /** No plan may be used afterwards. */
   clear(): void {
-    for (const handle of this.#bySource.values()) this.backend.release(handle);
+    for (const handle of this.#bySource.values()) {
+      const pin = this.#pins.get(handle);
+      if (pin) pin.isEvicted = true;
+      else this.backend.release(handle);
+    }
     this.#bySource.clear();
     this.#byKey.clear();
+  }
+
+  /** Keeps a program's handle usable through any `clear`, until as many calls of `unpin`. */
+  pin(handle: unknown): void {
+    const pin = this.#pins.get(handle);
+    if (pin) pin.count++;
+    else this.#pins.set(handle, { count: 1, isEvicted: false });
+  }
+
+  unpin(handle: unknown): void {
+    const pin = this.#pins.get(handle);
+    if (!pin || --pin.count > 0) return;
+    this.#pins.delete(handle);
+    if (pin.isEvicted) this.backend.release(handle);
   }
 
   get<Args, Spec>(
@@ -87,6 +109,7 @@ export class ProgramCache {
     const useOf = (buffer: Memory): Use =>
       !written.has(buffer) ? "reads" : template.fills && !read.has(buffer) ? "replaces" : "changes";
     const program: Program = {
+      name: template.name,
       handle: this.#compile(kernel),
       argumentBytes: kernel.argumentBytes,
       fields: binder.fields,
@@ -104,7 +127,9 @@ export class ProgramCache {
     this.#bySource.set(key, handle);
     const uses: Use[] = ["reads", "reads", isBetaZero ? "replaces" : "changes"];
     const buffers = uses.map((use, leaf) => ({ leaf, use }));
-    return { handle, argumentBytes: PRODUCT_ARGUMENTS.bytes, fields: PRODUCT_FIELDS, buffers };
+    const name = `${this.backend.description.vendorBlas ?? "vendor"} gemm`;
+    const argumentBytes = PRODUCT_ARGUMENTS.bytes;
+    return { name, handle, argumentBytes, fields: PRODUCT_FIELDS, buffers };
   }
 
   /** Definitions that are made anew for each call still share a program, by its text. */
