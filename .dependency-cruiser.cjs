@@ -44,8 +44,13 @@ const rules = [
   },
   {
     name: "no-node-in-browser-code",
-    from: { path: "^packages/(core|cpu|npy|webgpu)/src/" },
+    from: { path: "^packages/(core|cpu|npy|webgpu)/src/", pathNot: `${CORE}node/` },
     to: { dependencyTypes: ["core"] },
+  },
+  {
+    name: "node-stays-behind-its-entry",
+    from: { path: CORE, pathNot: `${CORE}node[./]` },
+    to: { path: [`${CORE}node[./]`, "node_modules/env-paths/"] },
   },
 ];
 

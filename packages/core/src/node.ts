@@ -1,0 +1,2 @@
+// What the author of a backend needs from Node. No other entry imports anything of Node's.
+export { DiskCache, type DiskCacheOptions } from "./node/disk-cache.js";
