@@ -1,11 +1,19 @@
 // What the commands share on the command line.
-import { Command, InvalidArgumentError, Option } from "commander";
-import { BACKEND_NAMES } from "./backends.js";
+import { Command, InvalidArgumentError } from "commander";
+import { BACKEND_NAMES, type DeviceChoice } from "./backends.js";
 
 export function parseWhole(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number.");
 }
+
+export function parsePositive(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Give a whole number above 0.");
+}
+
+export const parseDevice = (text: string): number | string =>
+  /^\d+$/.test(text) ? Number(text) : text;
 
 export function parseShard(text: string): { index: number; count: number } {
   const [part, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
@@ -30,10 +38,17 @@ export const exitingWith =
 
 export const commandOnOneBackend = (name: string): Command =>
   new Command(name)
-    .addOption(
-      new Option("--backend <name>", "the backend to run on")
-        .choices(BACKEND_NAMES)
-        .makeOptionMandatory(),
+    .requiredOption(
+      "--backend <name>",
+      `${BACKEND_NAMES.join(", ")}, or the path or package name of another backend`,
     )
+    .option("--device <device>", "its index, or part of its name", parseDevice)
     .option("--no-cublas", "on cuda, use gpuarray's own matrix kernels")
     .option("--filter <regexp>", "only those whose names match", parsePattern);
+
+/** The arguments that make the same choice again. */
+export const argumentsOf = ({ backend, device, cublas }: DeviceChoice): string[] => [
+  ...["--backend", backend],
+  ...(device === undefined ? [] : ["--device", String(device)]),
+  ...(cublas === false ? ["--no-cublas"] : []),
+];
