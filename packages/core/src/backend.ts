@@ -6,6 +6,7 @@ export { PRODUCT_ARGUMENTS } from "./backend/contract.js";
 export type {
   Backend,
   BackendDescription,
+  ForeignBuffer,
   MatrixProduct,
   MatrixStrides,
   ProgramFacts,
@@ -16,6 +17,8 @@ export { codeOf, NativeBackend, type NativeProgram, type NativeQueue } from "./b
 export { floatBits, floatLiteral, grouped, indent, Printer } from "./backend/printer.js";
 export type { Dialect, Patterns } from "./backend/printer.js";
 export { checkDeviceOptions, createDevice } from "./device/device.js";
+export { backendOf, bufferOf, wrapBuffer } from "./device/interop.js";
+export type { BufferRange, WrapOptions } from "./device/interop.js";
 export { MATH_OPERATORS } from "./ir/nodes.js";
 export type {
   Block,

@@ -10,6 +10,7 @@ export type {
   DeviceStats,
   MemoryUsage,
   OpenDevice,
+  StridedData,
 } from "./api/device.js";
 export type { Results } from "./api/inference.js";
 export type { Profile, ProfileOption } from "./api/profile.js";

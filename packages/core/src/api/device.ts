@@ -60,11 +60,21 @@ export interface ArrayOptions<D extends DType = DType> extends CreateOptions<D> 
   readonly shape?: Shape | number;
 }
 
+/** A strided view of host data, such as the `ndarray` package makes. Strides count elements. */
+export interface StridedData<Data = TypedArray | readonly Scalar[]> {
+  readonly data: Data;
+  readonly shape: Shape;
+  readonly stride: readonly number[];
+  readonly offset: number;
+}
+
 /** What an array can be made from. */
-export type ArraySource = Nested<Scalar> | TypedArray;
+export type ArraySource = Nested<Scalar> | TypedArray | StridedData;
 
 /** The dtype that host data gets when none is asked for. */
-export type DTypeOfSource<T> = T extends TypedArray
+export type DTypeOfSource<T> = DTypeOfElements<T extends StridedData<infer Data> ? Data : T>;
+
+type DTypeOfElements<T> = T extends TypedArray
   ? DTypeOfData<T>
   : [T] extends [Nested<number>]
     ? "float32"
@@ -85,7 +95,7 @@ export interface Device extends KernelCompiler, Disposable {
   /**
    * Copies host data to the device before it returns. A typed array keeps its dtype; numbers become
    * float32, bigints int64 and `{ re, im }` complex64. With a complex `dtype`, a typed array holds
-   * interleaved parts.
+   * interleaved parts. An object of the `ndarray` package gives its shape too.
    */
   array<T extends ArraySource, D extends DType = DTypeOfSource<T>>(
     data: T,

@@ -70,7 +70,22 @@ export interface ProgramFacts {
   readonly binary?: () => Uint8Array;
 }
 
-/** The arguments of `Backend.launch`, which core neither changes nor frees while a `Replay` lives. */
+/** Memory that someone else allocated, and will free. */
+export interface ForeignBuffer<Buffer = unknown> {
+  /** The driver's whole allocation, whose start is aligned for any vector. */
+  readonly buffer: Buffer;
+  /** The part of it that the caller offers. */
+  readonly byteOffset?: number;
+  readonly byteLength: number;
+  /** How many bytes from the buffer's start a kernel may load; by default, to that part's end. */
+  readonly capacity?: number;
+  /** Equal for two buffers just when they are one allocation. */
+  readonly identity: unknown;
+  /** Called once, when core has no more use for `buffer`. Work queued on it must still finish. */
+  release(): void;
+}
+
+/** The arguments of `Backend.launch`. Core runs no `Replay` after changing or freeing any of them. */
 export interface QueuedLaunch<Buffer = unknown, Program = unknown> {
   readonly program: Program;
   readonly buffers: readonly Buffer[];
@@ -121,6 +136,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
 
   /** A vendor library's program for a product, or undefined to leave it to core's own kernel. */
   accelerate?(product: MatrixProduct): Program | undefined;
+  /** The `ForeignBuffer.identity` of a buffer from `allocate`, if that is not the buffer itself. */
+  identify?(buffer: Buffer): unknown;
   /** What the driver made of a program. Without this, the device's limits stand for its own. */
   inspect?(program: Program): ProgramFacts;
   /**

@@ -53,7 +53,7 @@ import { toLists } from "../ops/arrays/host-data.js";
 import { matmul } from "../ops/shapes/matmul.js";
 import { mean, sum } from "../ops/reductions/sums.js";
 import type { Form } from "../runtime/form.js";
-import { ArrayHandle, type Allocation, type Memory } from "../runtime/memory.js";
+import { ArrayHandle, type Lease, type Memory } from "../runtime/memory.js";
 
 /** What an array needs from its device. */
 export interface ArrayHome extends Context {
@@ -61,6 +61,12 @@ export interface ArrayHome extends Context {
   readonly memory: Memory;
   /** The bytes of a contiguous array. */
   read(operation: string, array: ArrayHandle): Promise<ArrayBuffer>;
+}
+
+export function homeOf(operation: string, device: unknown): ArrayHome {
+  const home = (device as { [INTERNALS]?: ArrayHome } | undefined)?.[INTERNALS];
+  if (home && home.device === device) return home;
+  throw new ArgumentError(`${operation}: expected a device, not ${show(device)}.`);
 }
 
 /** The public interfaces infer each result's dtype, which an implementation cannot restate. */
@@ -74,12 +80,12 @@ export class DeviceArray<D extends DType = DType>
 
   constructor(
     readonly context: ArrayHome,
-    allocation: Allocation,
+    lease: Lease,
     form: Form<D>,
     offset: number,
     isOwner: boolean,
   ) {
-    super(context.memory, allocation, form, offset, isOwner);
+    super(context.memory, lease, form, offset, isOwner);
   }
 
   get [INTERNALS](): ArrayInternals {
@@ -153,11 +159,9 @@ export class DeviceArray<D extends DType = DType>
   }
 
   async to(device: Device): Promise<GpuArray<D>> {
-    if (typeof (device as Partial<Device> | undefined)?.array !== "function") {
-      throw new ArgumentError(`to: expected a device, not ${show(device)}.`);
-    }
-    const options = { dtype: this.dtype, shape: this.shape };
-    return device.array<TypedArray, D>(await this.#read("to"), options);
+    const target = homeOf("to", device);
+    const bytes = new Uint8Array(await this.#bytes("to"));
+    return target.upload("to", bytes, this.shape, this.dtype);
   }
 
   data(): Promise<DataOf<D>> {
@@ -233,7 +237,7 @@ export class DeviceArray<D extends DType = DType>
   }
 
   override toString(): string {
-    const state = this.isDisposed || this.allocation.isFreed ? ", disposed" : "";
+    const state = this.isDisposed || this.lease.isFreed ? ", disposed" : "";
     const { backend, name } = this.device.info;
     return `GpuArray(${this.dtype}, [${this.shape.join(", ")}], ${backend}: ${name}${state})`;
   }
@@ -255,12 +259,16 @@ export class DeviceArray<D extends DType = DType>
     );
   }
 
-  /** Queues the read before its first `await`, so that it sees the array as it is now. */
-  async #read(operation: string): Promise<DataOf<D>> {
+  #bytes(operation: string): Promise<ArrayBuffer> {
     const source = isContiguous(this) ? this : copy(operation, this);
     const bytes = this.context.read(operation, source);
     if (source !== this) source.dispose();
-    return decode(await bytes, this.dtype);
+    return bytes;
+  }
+
+  /** Queues the read before its first `await`, so that it sees the array as it is now. */
+  async #read(operation: string): Promise<DataOf<D>> {
+    return decode(await this.#bytes(operation), this.dtype);
   }
 
   static {

@@ -12,12 +12,13 @@ import { contiguous, type Layout, type Order } from "../layout/strides.js";
 import { Executor } from "../runtime/executor.js";
 import { FaultLog } from "../runtime/faults.js";
 import { internForm } from "../runtime/form.js";
-import { Memory, type ArrayHandle } from "../runtime/memory.js";
+import { Lease, Memory, type ArrayHandle } from "../runtime/memory.js";
 import { PlanCache } from "../runtime/plan-cache.js";
 import type { Operands, Plan } from "../runtime/plan.js";
 import { PlanBuilder, type PlanningHost } from "../runtime/planner.js";
 import { Pool } from "../runtime/pool.js";
 import { ProgramCache } from "../runtime/programs.js";
+import { WrappedMemory } from "../runtime/wrapped.js";
 import { DeviceArray, type ArrayHome } from "./array.js";
 
 const misplaced = (operation: string): ArgumentError =>
@@ -32,6 +33,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
   readonly programs: ProgramCache;
   readonly faults: FaultLog;
   readonly executor: Executor;
+  readonly wrapped: WrappedMemory;
   readonly #plans: PlanCache;
   /** Set while an operation's body runs. */
   #planner: PlanBuilder | undefined;
@@ -44,13 +46,14 @@ export class DeviceContext implements ArrayHome, PlanningHost {
   ) {
     this.target = backend.description.target;
     this.memory = new Memory(new Pool(backend, memoryLimit));
+    this.wrapped = new WrappedMemory(this.memory);
     this.programs = new ProgramCache(backend);
     this.faults = new FaultLog(backend);
     this.executor = new Executor(
       backend,
       this.memory,
       this.faults,
-      (allocation, form, offset) => new DeviceArray(this, allocation, form, offset, true),
+      (lease, form, offset) => new DeviceArray(this, lease, form, offset, true),
     );
     this.#plans = new PlanCache(this.memory, info.profile.narrowIndexLimit);
   }
@@ -71,10 +74,10 @@ export class DeviceContext implements ArrayHome, PlanningHost {
           `device's maxBufferBytes is ${this.info.limits.maxBufferBytes}. Work on it in parts.`,
       );
     }
-    const allocation =
-      this.#planner?.reserve(form.size, size) ??
-      this.memory.adopt(this.memory.borrow(operation, form.size, size));
-    return new DeviceArray(this, allocation, form, 0, true);
+    const lease = this.#planner
+      ? new Lease(this.#planner.reserve(form.size, size))
+      : this.memory.lease(this.memory.borrow(operation, form.size, size));
+    return new DeviceArray(this, lease, form, 0, true);
   }
 
   upload<D extends DType>(
@@ -87,7 +90,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
     this.#checkNotPlanning(operation);
     const array = this.allocate(operation, shape, dtype, order);
     try {
-      if (bytes.length > 0) this.backend.write(array.allocation.loan?.buffer, bytes);
+      if (bytes.length > 0) this.backend.write(array.allocation.buffer, bytes);
       return array;
     } catch (error) {
       array.dispose();
@@ -101,7 +104,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
     layout: Layout,
     isReadOnly = false,
   ): GpuArray<D> {
-    const { allocation, form } = base as DeviceArray<D>;
+    const { lease, form } = base as DeviceArray<D>;
     (base as DeviceArray<D>).checkAlive(operation);
     const viewed = internForm(
       form.dtype,
@@ -109,7 +112,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
       layout.strides,
       form.isWritable && !isReadOnly,
     );
-    return new DeviceArray(this, allocation, viewed, layout.offset, false);
+    return new DeviceArray(this, lease, viewed, layout.offset, false);
   }
 
   run<Args extends readonly unknown[], R extends Planned>(
@@ -138,7 +141,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
     const size = itemSize(form.dtype);
     const bytes =
       form.size > 0
-        ? this.backend.read(allocation.loan?.buffer, offset * size, form.size * size)
+        ? this.backend.read(allocation.buffer, offset * size, form.size * size)
         : Promise.resolve(new ArrayBuffer(0));
     return allocation.taint
       ? (await Promise.all([bytes, this.faults.check(allocation.taint)]))[0]

@@ -1,5 +1,5 @@
 import { checkInteger, checkOptions } from "../api/arguments.js";
-import { DISPOSE, type DTypeOption } from "../api/array.js";
+import { DISPOSE, INTERNALS, type DTypeOption } from "../api/array.js";
 import type {
   ArrayOptions,
   CreateOptions,
@@ -18,7 +18,7 @@ import { hasDType } from "../ir/machine.js";
 import { array, empty, eye, full } from "../ops/arrays/creation.js";
 import { arange, linspace } from "../ops/arrays/ranges.js";
 import { PhiloxGenerator } from "../ops/random/generator.js";
-import { typed } from "./array.js";
+import { homeOf, typed } from "./array.js";
 import { DeviceContext } from "./context.js";
 import { compileKernel } from "./gpu-kernel.js";
 
@@ -36,6 +36,10 @@ class OpenedDevice implements Device {
     this.lost = backend.lost;
     this.#backend = backend;
     this.#context = new DeviceContext(this, info, backend, memoryLimit);
+  }
+
+  get [INTERNALS](): DeviceContext {
+    return this.#context;
   }
 
   array(data: unknown, options?: ArrayOptions): never {
@@ -96,6 +100,7 @@ class OpenedDevice implements Device {
   dispose(): void {
     if (this.#context.memory.isDisposed) return;
     this.#context.memory.isDisposed = true;
+    this.#context.wrapped.releaseAll();
     this.#backend.dispose();
   }
 
@@ -105,6 +110,9 @@ class OpenedDevice implements Device {
     };
   }
 }
+
+export const contextOf = (operation: string, device: unknown): DeviceContext =>
+  homeOf(operation, device) as DeviceContext;
 
 /** `openDevice`'s options, once they are known to hold only the common ones and a backend's `own`. */
 export function checkDeviceOptions<T extends DeviceOptions>(

@@ -2,7 +2,7 @@ import type { Backend } from "../backend/contract.js";
 import { writeField } from "./binding.js";
 import type { FaultLog, Taint } from "./faults.js";
 import type { Form } from "./form.js";
-import type { Allocation, ArrayHandle, Memory } from "./memory.js";
+import type { Allocation, ArrayHandle, Lease, Memory } from "./memory.js";
 import {
   FAULT_LOG,
   type Demand,
@@ -20,7 +20,7 @@ export class Executor {
     private readonly backend: Backend,
     private readonly memory: Memory,
     private readonly faults: FaultLog,
-    private readonly makeOwner: (allocation: Allocation, form: Form, offset: number) => ArrayHandle,
+    private readonly makeOwner: (lease: Lease, form: Form, offset: number) => ArrayHandle,
   ) {}
 
   run(operation: string, plan: Plan, operands: Operands): unknown {
@@ -31,10 +31,10 @@ export class Executor {
       for (const step of plan.steps) {
         this.#acquire(operation, step.acquires, slots);
         this.#launch(step, operands, slots);
-        for (const slot of step.releases) memory.free(slots[slot]);
+        for (const slot of step.releases) memory.repay(slots[slot]);
       }
     } catch (error) {
-      slots.slice(operands.arrays.length).forEach((allocation) => memory.free(allocation));
+      slots.slice(operands.arrays.length).forEach((allocation) => memory.repay(allocation));
       throw error;
     }
     return this.#build(plan.recipe, operands, slots);
@@ -50,7 +50,7 @@ export class Executor {
     const buffers: unknown[] = [];
     let isTainted = false;
     for (const slot of step.slots) {
-      buffers.push(slot === FAULT_LOG ? this.faults.buffer : slots[slot].loan?.buffer);
+      buffers.push(slot === FAULT_LOG ? this.faults.buffer : slots[slot].buffer);
       isTainted ||= slot === FAULT_LOG || slots[slot].taint !== undefined;
     }
     for (const { field, operand, delta } of step.patches) {
@@ -84,7 +84,7 @@ export class Executor {
       case "operand":
         return operands.arrays[recipe.index];
       case "new":
-        return this.makeOwner(this.memory.adopt(slots[recipe.slot]), recipe.form, recipe.offset);
+        return this.makeOwner(this.memory.lease(slots[recipe.slot]), recipe.form, recipe.offset);
       case "list":
         return recipe.items.map((item) => this.#build(item, operands, slots));
       case "record":

@@ -2,54 +2,71 @@
 import { isPlainObject } from "../api/arguments.js";
 import type { DType } from "../dtype/dtypes.js";
 import { ArgumentError, DisposedError, show } from "../errors.js";
+import { Bag } from "./bag.js";
 import type { Taint } from "./faults.js";
 import type { Form } from "./form.js";
-import type { Pool } from "./pool.js";
+import type { Lender, Pool, Supplier } from "./pool.js";
 
-/** A buffer on loan from the pool, apart from its `Allocation` so that a finalizer can hold it. */
-interface Loan {
-  readonly buffer: unknown;
-  readonly size: number;
-}
-
-/** The memory that an owner and its views share. While a plan is traced, it has no buffer. */
+/** One use of a buffer, which arrays alias if they share. While a plan is traced, it has none. */
 export class Allocation {
-  isFreed = false;
-  /** The views that own it between them, once a scope has left its first owner behind. */
-  heirs: Set<ArrayHandle> | undefined;
-  /** The scope that will free it. */
-  scope: Set<Allocation> | undefined;
-  /** Its arrays that `keep()` has marked. */
-  kept: ArrayHandle[] | undefined;
+  isReturned = false;
   /** The late errors that its contents may depend on. */
   taint: Taint | undefined;
 
   constructor(
     /** In elements. */
-    readonly length: number,
-    readonly loan?: Loan,
+    public length: number,
+    readonly buffer?: unknown,
+    /** In bytes. */
+    readonly size = 0,
   ) {}
+}
+
+/** The life of an owner and its views. Only wrapped memory can have several leases at once. */
+export class Lease {
+  isFreed = false;
+  /** The views that own it between them, once a scope has left its first owner behind. */
+  heirs: Set<ArrayHandle> | undefined;
+  /** Its arrays that `keep()` has marked. */
+  kept: ArrayHandle[] | undefined;
+  /** The scope that holds it, if the garbage collector does not, and its place there. */
+  scope: Scope | undefined;
+  place = 0;
+
+  constructor(
+    readonly allocation: Allocation,
+    readonly lender?: Lender,
+  ) {}
+}
+
+export class Scope extends Bag<Lease> {
+  constructor(readonly outer?: Scope) {
+    super();
+  }
 }
 
 /** The state and lifetime of an array, without its operations. */
 export class ArrayHandle<D extends DType = DType> {
+  readonly allocation: Allocation;
   isDisposed = false;
 
   constructor(
     readonly memory: Memory,
-    readonly allocation: Allocation,
+    readonly lease: Lease,
     readonly form: Form<D>,
     readonly offset: number,
     private readonly isFirstOwner: boolean,
-  ) {}
+  ) {
+    this.allocation = lease.allocation;
+  }
 
   get isOwner(): boolean {
-    return this.allocation.heirs?.has(this) ?? this.isFirstOwner;
+    return this.lease.heirs?.has(this) ?? this.isFirstOwner;
   }
 
   checkAlive(operation: string): void {
     this.memory.checkOpen(operation);
-    if (!this.isDisposed && !this.allocation.isFreed) return;
+    if (!this.isDisposed && !this.lease.isFreed) return;
     const cause =
       this.isDisposed || this.isOwner ? "was disposed" : "is a view of a disposed array";
     throw new DisposedError(
@@ -60,8 +77,8 @@ export class ArrayHandle<D extends DType = DType> {
 
   keep(): this {
     this.checkAlive("keep");
-    const { allocation } = this;
-    if (allocation.scope && !allocation.kept?.includes(this)) (allocation.kept ??= []).push(this);
+    const { lease } = this;
+    if (lease.scope && !lease.kept?.includes(this)) (lease.kept ??= []).push(this);
     return this;
   }
 
@@ -69,9 +86,9 @@ export class ArrayHandle<D extends DType = DType> {
     if (this.isDisposed) return;
     this.isDisposed = true;
     if (!this.isOwner) return;
-    const { heirs } = this.allocation;
+    const { heirs } = this.lease;
     heirs?.delete(this);
-    if (!heirs?.size) this.memory.free(this.allocation);
+    if (!heirs?.size) this.memory.free(this.lease);
   }
 }
 
@@ -84,90 +101,155 @@ function reachable(value: unknown, found: Set<unknown>): Set<unknown> {
   return found;
 }
 
-const isThenable = (value: unknown): value is Promise<unknown> =>
+export const isThenable = (value: unknown): value is Promise<unknown> =>
   typeof (value as Partial<Promise<unknown>> | undefined)?.then === "function";
+
+function callSynchronous<T>(operation: string, fn: () => T): T {
+  if (typeof fn !== "function") {
+    throw new ArgumentError(`${operation}: ${show(fn)} is no function.`);
+  }
+  const result = fn();
+  if (!isThenable(result)) return result;
+  // What it goes on to do with freed arrays would only hide this error.
+  result.then(undefined, () => undefined);
+  throw new ArgumentError(
+    `${operation}: the function must be synchronous. Return the arrays, and await their reads outside.`,
+  );
+}
 
 /** One device's allocations and open scopes. */
 export class Memory {
   isDisposed = false;
-  #scope: Set<Allocation> | undefined;
-  /** The backstop for allocations that no scope holds. */
-  readonly #forgotten = new FinalizationRegistry<Loan>((loan) => this.#endLoan(loan));
+  /**
+   * The leases outside any scope that the running script made. Registering one with the garbage
+   * collector costs more than the rest of a call, and most are freed before the script yields.
+   */
+  readonly #young = new Scope();
+  #isAgeing = false;
+  /** The backstop for older leases that no scope holds. */
+  readonly #forgotten = new FinalizationRegistry<Pick<Lease, "allocation" | "lender">>(
+    ({ allocation, lender }) => this.#giveBack(allocation, lender),
+  );
+  #scope = this.#young;
+  #supplier: Supplier;
 
-  constructor(readonly pool: Pool) {}
+  constructor(readonly pool: Pool) {
+    this.#supplier = pool;
+  }
+
+  get currentScope(): Scope {
+    return this.#scope;
+  }
 
   checkOpen(operation: string): void {
     if (this.isDisposed) throw new DisposedError(`${operation}: the device was disposed.`);
   }
 
-  /** An allocation that the caller must `adopt` or `free`. `size` comes from `Pool.sizeFor`. */
+  /** An allocation that the caller must `lease` or `repay`. `size` comes from `Pool.sizeFor`. */
   borrow(operation: string, length: number, size: number): Allocation {
     this.checkOpen(operation);
-    return new Allocation(length, { buffer: this.pool.take(operation, size), size });
+    return new Allocation(length, this.#supplier.take(operation, size), size);
   }
 
-  /** Hands an allocation to the innermost scope, or else to the garbage collector. */
-  adopt(allocation: Allocation): Allocation {
-    allocation.scope = this.#scope;
-    if (this.#scope) this.#scope.add(allocation);
-    else if (allocation.loan) this.#forgotten.register(allocation, allocation.loan, allocation);
-    return allocation;
+  repay(allocation: Allocation): void {
+    if (!allocation.isReturned) this.#giveBack(allocation, this.#supplier);
   }
 
-  free(allocation: Allocation): void {
-    if (allocation.isFreed) return;
-    allocation.isFreed = true;
-    allocation.taint = undefined;
-    if (allocation.scope) allocation.scope.delete(allocation);
-    else this.#forgotten.unregister(allocation);
-    if (allocation.loan) this.#endLoan(allocation.loan);
+  /** A lease that the innermost scope holds, or else the garbage collector. */
+  lease(allocation: Allocation, lender: Lender = this.#supplier): Lease {
+    const lease = new Lease(allocation, lender);
+    this.#adopt(lease);
+    return lease;
+  }
+
+  free(lease: Lease): void {
+    if (lease.isFreed) return;
+    if (lease.scope) lease.scope.delete(lease);
+    else this.#forgotten.unregister(lease);
+    this.#end(lease);
+  }
+
+  freeAll(scope: Scope): void {
+    for (const lease of scope.drain()) this.#end(lease);
   }
 
   scope<T>(fn: () => T): T {
-    if (typeof fn !== "function") throw new ArgumentError(`scope: ${show(fn)} is no function.`);
-    const outer = this.#scope;
-    const scope = (this.#scope = new Set<Allocation>());
+    const scope = new Scope(this.#scope);
     let result: T | undefined;
     try {
-      result = fn();
-      if (!isThenable(result)) return result;
-      // What it goes on to do with freed arrays would only hide this error.
-      result.then(undefined, () => undefined);
-      throw new ArgumentError(
-        "scope: the function must be synchronous. Return the arrays, and await their reads outside.",
-      );
+      return (result = this.within("scope", scope, this.#supplier, fn));
     } finally {
-      this.#scope = outer;
       this.#close(scope, result);
     }
   }
 
-  #close(scope: Set<Allocation>, result: unknown): void {
-    const returned = new Map<Allocation, ArrayHandle[]>();
+  /** Runs `fn` with its arrays held by `scope`, and their buffers taken from `supplier`. */
+  within<T>(operation: string, scope: Scope, supplier: Supplier, fn: () => T): T {
+    const [outerScope, outerSupplier] = [this.#scope, this.#supplier];
+    this.#scope = scope;
+    this.#supplier = supplier;
+    try {
+      return callSynchronous(operation, fn);
+    } finally {
+      this.#scope = outerScope;
+      this.#supplier = outerSupplier;
+    }
+  }
+
+  /** Runs `fn` as if no scope or recording were open. */
+  outside<T>(operation: string, fn: () => T): T {
+    return this.within(operation, this.#young, this.pool, fn);
+  }
+
+  #adopt(lease: Lease): void {
+    (lease.scope = this.#scope).add(lease);
+    if (this.#isAgeing || this.#scope !== this.#young) return;
+    this.#isAgeing = true;
+    void Promise.resolve().then(this.#age);
+  }
+
+  readonly #age = (): void => {
+    this.#isAgeing = false;
+    for (const lease of this.#young.drain()) {
+      const { allocation, lender } = lease;
+      lease.scope = undefined;
+      this.#forgotten.register(lease, { allocation, lender }, lease);
+    }
+  };
+
+  #close(scope: Scope, result: unknown): void {
+    const returned = new Map<Lease, ArrayHandle[]>();
     for (const item of reachable(result, new Set())) {
-      if (!(item instanceof ArrayHandle) || item.allocation.scope !== scope) continue;
-      const arrays = returned.get(item.allocation) ?? [];
+      if (!(item instanceof ArrayHandle) || item.lease.scope !== scope) continue;
+      const arrays = returned.get(item.lease) ?? [];
       arrays.push(item as ArrayHandle);
-      returned.set(item.allocation, arrays);
+      returned.set(item.lease, arrays);
     }
-    for (const allocation of scope) {
-      const leaving = returned.get(allocation);
-      if (!leaving && !allocation.kept) this.free(allocation);
-      else this.#passOn(allocation, new Set([...(allocation.kept ?? []), ...(leaving ?? [])]));
+    for (const lease of scope.drain()) {
+      const leaving = returned.get(lease);
+      if (!leaving && !lease.kept) this.#end(lease);
+      else this.#passOn(lease, new Set([...(lease.kept ?? []), ...(leaving ?? [])]));
     }
   }
 
-  #passOn(allocation: Allocation, marked: Set<ArrayHandle>): void {
+  #passOn(lease: Lease, marked: Set<ArrayHandle>): void {
     const survivors = [...marked].filter((array) => !array.isDisposed);
-    if (survivors.length === 0) return this.free(allocation);
+    if (survivors.length === 0) return this.#end(lease);
     const owners = survivors.filter((array) => array.isOwner);
-    if (allocation.heirs || owners.length === 0) {
-      allocation.heirs = new Set(owners.length > 0 ? owners : survivors);
+    if (lease.heirs || owners.length === 0) {
+      lease.heirs = new Set(owners.length > 0 ? owners : survivors);
     }
-    this.adopt(allocation);
+    this.#adopt(lease);
   }
 
-  #endLoan({ buffer, size }: Loan): void {
-    if (!this.isDisposed) this.pool.giveBack(buffer, size);
+  #end(lease: Lease): void {
+    lease.isFreed = true;
+    lease.scope = undefined;
+    this.#giveBack(lease.allocation, lease.lender);
+  }
+
+  #giveBack(allocation: Allocation, lender: Lender | undefined): void {
+    allocation.isReturned = true;
+    if (!this.isDisposed) lender?.giveBack(allocation.buffer, allocation.size);
   }
 }

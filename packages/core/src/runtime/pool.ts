@@ -10,9 +10,19 @@ const SPARE_BYTES = 256 << 20;
 
 const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 
+export interface Lender {
+  giveBack(buffer: unknown, size: number): void;
+}
+
+export interface Supplier extends Lender {
+  /** A buffer whose size came from `Pool.sizeFor`. */
+  take(operation: string, size: number): unknown;
+}
+
 /** Reuses whole buffers, last in first out. The queue is in order, so reuse needs no wait. */
-export class Pool {
+export class Pool implements Supplier {
   readonly #free = new Map<number, unknown[]>();
+  readonly #identities = new Set<unknown>();
   #live = 0;
   #pooled = 0;
   #peak = 0;
@@ -30,7 +40,6 @@ export class Pool {
     return bytes <= largest ? Math.min(size, largest) : Infinity;
   }
 
-  /** A buffer whose size came from `sizeFor`. */
   take(operation: string, size: number): unknown {
     let buffer = this.#free.get(size)?.pop();
     if (buffer === undefined) buffer = this.#allocate(operation, size);
@@ -48,6 +57,11 @@ export class Pool {
     else this.#free.set(size, [buffer]);
   }
 
+  /** Whether one of its buffers, live or pooled, is the memory that `identity` stands for. */
+  holds(identity: unknown): boolean {
+    return this.#identities.has(identity);
+  }
+
   usage(): MemoryUsage {
     return { live: this.#live, pooled: this.#pooled, peak: this.#peak };
   }
@@ -58,7 +72,9 @@ export class Pool {
     let cause: unknown;
     for (let tries = 0; tries < 2 && this.#live + size <= this.limit; tries++) {
       try {
-        return this.backend.allocate(size);
+        const buffer = this.backend.allocate(size);
+        this.#identities.add(this.#identify(buffer));
+        return buffer;
       } catch (error) {
         if (!(error instanceof OutOfMemoryError)) throw error;
         cause = error;
@@ -73,8 +89,15 @@ export class Pool {
     );
   }
 
+  #identify(buffer: unknown): unknown {
+    return this.backend.identify?.(buffer) ?? buffer;
+  }
+
   #empty(): void {
-    for (const buffer of [...this.#free.values()].flat()) this.backend.free(buffer);
+    for (const buffer of [...this.#free.values()].flat()) {
+      this.#identities.delete(this.#identify(buffer));
+      this.backend.free(buffer);
+    }
     this.#free.clear();
     this.#pooled = 0;
   }

@@ -4,19 +4,13 @@ import type { GpuArray } from "../../api/array.js";
 import type { Context, Planner } from "../../api/context.js";
 import type { ArrayOptions, CreateOptions } from "../../api/device.js";
 import { Positions } from "../../api/launch.js";
-import { checkDType, itemSize, type DType } from "../../dtype/dtypes.js";
-import { dtypeOfData, type TypedArray } from "../../dtype/elements.js";
+import { checkDType, type DType } from "../../dtype/dtypes.js";
 import { defaultDType, isScalar } from "../../dtype/scalars.js";
 import { ArgumentError, ShapeError, show } from "../../errors.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { checkShape, sizeOf } from "../../layout/shape.js";
 import { assign, checkOrder, copy } from "./copying.js";
-import { bytesOfData, fromLists, type HostArray } from "./host-data.js";
-
-function fromData(data: TypedArray, dtype: DType): HostArray {
-  const bytes = bytesOfData("array", data, dtype);
-  return { bytes, shape: [bytes.length / itemSize(dtype)], dtype };
-}
+import { fromSource } from "./host-data.js";
 
 export function array(context: Context, data: unknown, options?: ArrayOptions): GpuArray {
   const {
@@ -25,8 +19,7 @@ export function array(context: Context, data: unknown, options?: ArrayOptions): 
     order,
   } = checkOptions("array", options, ["dtype", "shape", "order"]);
   if (dtype !== undefined) checkDType("array", dtype);
-  const own = dtypeOfData(data);
-  const host = own ? fromData(data as TypedArray, dtype ?? own) : fromLists("array", data, dtype);
+  const host = fromSource("array", data, dtype);
   const shape = wanted === undefined ? host.shape : checkShape("array", wanted);
   if (sizeOf(shape) !== sizeOf(host.shape)) {
     throw new ShapeError(`array: ${sizeOf(host.shape)} elements do not fill shape ${show(shape)}.`);

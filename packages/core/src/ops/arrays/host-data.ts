@@ -1,7 +1,9 @@
-// Nested lists and typed arrays, to the bytes of an array and back.
+// Nested lists, typed arrays and strided views of them, to the bytes of an array and back.
 import type { Nested } from "../../api/array.js";
-import { isComplex, isInexact, type DType } from "../../dtype/dtypes.js";
+import type { StridedData } from "../../api/device.js";
+import { isComplex, isInexact, itemSize, type DType } from "../../dtype/dtypes.js";
 import {
+  decode,
   dtypeOfData,
   elementAt,
   encode,
@@ -12,7 +14,9 @@ import {
 import { promoteAll, realOf } from "../../dtype/promotion.js";
 import { checkFits, defaultDType, isScalar, type Scalar } from "../../dtype/scalars.js";
 import { ArgumentError, ShapeError, show } from "../../errors.js";
+import { checkLayout } from "../../layout/overlap.js";
 import { checkShape, MAX_RANK, sizeOf, type Shape } from "../../layout/shape.js";
+import { collapse, isContiguous, type Layout } from "../../layout/strides.js";
 
 function encodeChecked(
   operation: string,
@@ -39,7 +43,7 @@ export function bytesOfData(operation: string, data: TypedArray, dtype: DType): 
     : new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
-export interface HostArray {
+interface HostArray {
   readonly bytes: Uint8Array;
   readonly shape: Shape;
   readonly dtype: DType;
@@ -53,7 +57,7 @@ function shapeOfLists(operation: string, data: unknown): Shape {
 }
 
 /** A scalar, or nested lists of them, as row-major bytes. */
-export function fromLists(operation: string, data: unknown, wanted: DType | undefined): HostArray {
+function fromLists(operation: string, data: unknown, wanted: DType | undefined): HostArray {
   const shape = shapeOfLists(operation, data);
   const values: Scalar[] = [];
   const dtypes = new Set<DType>();
@@ -77,6 +81,62 @@ export function fromLists(operation: string, data: unknown, wanted: DType | unde
   visit(data, 0);
   const dtype = wanted ?? (dtypes.size > 0 ? promoteAll(operation, [...dtypes]) : "float32");
   return { bytes: encodeChecked(operation, values, dtype), shape, dtype };
+}
+
+const isStrided = (data: unknown): data is StridedData<unknown> =>
+  typeof data === "object" && data !== null && "data" in data && "stride" in data;
+
+/** Fills `cells` with the elements that `layout` picks from `data`, in row-major order. */
+function gather<Cells extends Record<number, unknown>>(
+  data: ArrayLike<unknown>,
+  layout: Layout,
+  cells: Cells,
+): Cells {
+  const [{ shape, strides, offset }] = collapse([layout]);
+  const target: Record<number, unknown> = cells;
+  let count = 0;
+  const visit = (start: number, axis: number): void => {
+    for (let i = 0, at = start; i < shape[axis]; i++, at += strides[axis]) {
+      if (axis === shape.length - 1) target[count++] = data[at];
+      else visit(at, axis + 1);
+    }
+  };
+  visit(offset, 0);
+  return cells;
+}
+
+function fromStrided(operation: string, source: StridedData<unknown>, wanted?: DType): HostArray {
+  const own = dtypeOfData(source.data);
+  if (!own && !Array.isArray(source.data)) {
+    throw new ArgumentError(
+      `${operation}: data must be a typed array or a list, not ${show(source.data)}.`,
+    );
+  }
+  const data = source.data as TypedArray;
+  const given = { shape: source.shape, strides: source.stride, offset: source.offset };
+  const layout = checkLayout(operation, given, data.length);
+  const { shape, offset } = layout;
+  const size = sizeOf(shape);
+  // Each cell is one element, so a complex dtype must not pair them up.
+  if (!own || isComplex(wanted ?? own)) {
+    const host = fromLists(operation, gather(data, layout, []), wanted);
+    if (host.shape.length === 1) return { ...host, shape };
+    throw new ArgumentError(`${operation}: data must be a flat list, not ${show(data)}.`);
+  }
+  const cells = isContiguous(layout)
+    ? data.subarray(offset, offset + size)
+    : gather(data, layout, decode(new ArrayBuffer(size * itemSize(own)), own));
+  return { ...fromSource(operation, cells, wanted ?? own), shape };
+}
+
+/** Anything that `array` takes, as row-major bytes. */
+export function fromSource(operation: string, data: unknown, wanted?: DType): HostArray {
+  if (isStrided(data)) return fromStrided(operation, data, wanted);
+  const own = dtypeOfData(data);
+  if (!own) return fromLists(operation, data, wanted);
+  const dtype = wanted ?? own;
+  const bytes = bytesOfData(operation, data as TypedArray, dtype);
+  return { bytes, shape: [bytes.length / itemSize(dtype)], dtype };
 }
 
 export function toLists<D extends DType>(
