@@ -1,5 +1,5 @@
-import { ConformanceSuite } from "@gpuarray/core/conformance";
-import { afterAll, describe, expect, inject, test } from "vitest";
+import { defineConformanceTests } from "@gpuarray/core/conformance";
+import { afterAll, describe, inject, test } from "vitest";
 
 const load = (name) => import(`@gpuarray/${name}`);
 
@@ -11,14 +11,7 @@ export function describeOn(name, define) {
 /** Runs the conformance suite's quick tier as tests. */
 export function testConformance(name, { filter, ...deviceOptions } = {}) {
   describeOn(name, ({ openDevice }) => {
-    const suite = new ConformanceSuite((options) => openDevice({ ...options, ...deviceOptions }), {
-      filter,
-    });
-    afterAll(() => suite.close());
-    test.for(suite.names)("%s", async (caseName, { skip }) => {
-      const { status, messages } = await suite.run(caseName);
-      skip(status === "skipped", messages.join(", "));
-      expect(messages).toEqual([]);
-    });
+    const open = (options) => openDevice({ ...options, ...deviceOptions });
+    defineConformanceTests({ test, afterAll }, open, { filter });
   });
 }

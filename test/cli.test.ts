@@ -29,10 +29,3 @@ test("a missing backend is one line of advice, and a failure", () => {
   expect(stderr).toMatch(/^error: .*CUDA.*\n$/);
   expect(status).toBe(1);
 });
-
-test("a filter that matches no case is a failure", () => {
-  expect(gpuarray(["conformance", "--backend", "cpu", "--filter", "^views: slices"]).status).toBe(
-    0,
-  );
-  expect(gpuarray(["conformance", "--backend", "cpu", "--filter", "no such case"]).status).toBe(1);
-});

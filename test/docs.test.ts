@@ -1,26 +1,65 @@
-// Every example in the manual that starts with an import is a whole program, and must run.
+// The manual's examples must type-check, and those that are whole programs must run.
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import ts from "typescript";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { examplesOf, packageOf, PAGES } from "./examples.js";
+import { scratchFolder } from "./scratch-folder.js";
 
-const pages = ["README.md", ...readdirSync("docs").map((page) => `docs/${page}`)];
+describe.for(PAGES.filter((page) => examplesOf(page).some(({ isProgram }) => isProgram)))(
+  "%s",
+  (page) => {
+    const folder = scratchFolder(packageOf(page));
+    symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
+    const programs = examplesOf(page).filter(({ isProgram }) => isProgram);
 
-const examples = pages.flatMap((page) =>
-  [...readFileSync(page, "utf8").matchAll(/^```ts\n(import .*?)^```/gms)].map(([, code], i) => [
-    `${page}, example ${i + 1}`,
-    code,
-  ]),
+    test.for(programs)("the program at line $line runs", ({ name }) => {
+      const { status, stderr } = spawnSync(process.execPath, [join(folder, `${name}.js`)], {
+        encoding: "utf8",
+      });
+      expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+    });
+  },
 );
 
-test.for(examples)("%s runs", ([, code]) => {
-  const input = ts.transpile(code, {
-    module: ts.ModuleKind.ESNext,
-    target: ts.ScriptTarget.ES2022,
+test("every example type-checks", () => {
+  // Each page is a folder that exists only here. Packages are read from source, so nothing need be built.
+  const examples = new Map(
+    PAGES.flatMap(examplesOf).map((example) => [
+      resolve(`${example.page}.d/${example.name}.ts`),
+      example,
+    ]),
+  );
+  const paths = Object.fromEntries([
+    ...readdirSync("packages").map((name) => [
+      `@gpuarray/${name}`,
+      [resolve(`packages/${name}/src/index.ts`)],
+    ]),
+    ["@gpuarray/core/*", [resolve("packages/core/src/*.ts")]],
+  ]);
+  const base = ts.readConfigFile("tsconfig.base.json", ts.sys.readFile).config.compilerOptions;
+  const browser = { lib: [...base.lib, "DOM"], types: [...base.types, "@webgpu/types"] };
+  const { options } = ts.convertCompilerOptionsFromJson(
+    { ...base, ...browser, rootDir: ".", paths },
+    ".",
+  );
+  const host = {
+    ...ts.createCompilerHost(options),
+    directoryExists: undefined,
+    fileExists: (file) => examples.has(file) || ts.sys.fileExists(file),
+    getSourceFile: (file, version) =>
+      ts.createSourceFile(file, examples.get(file)?.code ?? ts.sys.readFile(file), version),
+  };
+  const program = ts.createProgram([...examples.keys()], options, host);
+
+  const errors = [...examples].flatMap(([path, { page, line }]) => {
+    const file = program.getSourceFile(path);
+    return [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)].map(
+      ({ start, messageText }) =>
+        `${page}:${line + file.getLineAndCharacterOfPosition(start).line}: ` +
+        ts.flattenDiagnosticMessageText(messageText, "\n"),
+    );
   });
-  const { status, stderr } = spawnSync(process.execPath, ["--input-type=module"], {
-    input,
-    encoding: "utf8",
-  });
-  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  expect(errors).toEqual([]);
 });

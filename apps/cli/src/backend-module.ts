@@ -1,51 +1,64 @@
 // Finds and loads a backend that is not built into the command.
-import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { isGpuArray, UnavailableError, type OpenDevice } from "@gpuarray/core";
+import { isGpuArray, UnavailableError, type DeviceSummary, type OpenDevice } from "@gpuarray/core";
+import { moduleResolve } from "import-meta-resolve";
 
-const resolveFrom = (folder: string, specifier: string): string =>
-  createRequire(join(folder, "package.json")).resolve(specifier);
-
-/** The file that a path or a package's name stands for, seen from the user's folder. */
-function locate(specifier: string): string {
-  const path = resolve(specifier);
-  if (!existsSync(path)) return resolveFrom(process.cwd(), specifier);
-  const manifest = join(path, "package.json");
-  if (!existsSync(manifest)) return resolveFrom(process.cwd(), path);
-  // Node applies `exports` only to a package's name, which the package itself may use.
-  const { name, exports } = JSON.parse(readFileSync(manifest, "utf8")) as Record<string, unknown>;
-  return resolveFrom(path, exports && typeof name === "string" ? name : path);
+/** What a backend's package exports. */
+export interface BackendModule {
+  readonly listDevices: () => Promise<DeviceSummary[]>;
+  readonly openDevice: OpenDevice;
 }
 
-async function load(specifier: string): Promise<{ readonly openDevice?: unknown }> {
-  let file: string;
+interface Manifest {
+  readonly name?: string;
+  readonly exports?: unknown;
+  readonly main?: string;
+}
+
+const resolveFrom = (folder: string, specifier: string): URL =>
+  moduleResolve(specifier, pathToFileURL(join(folder, "/")), new Set(["node", "import"]));
+
+/** The file that a path or a package's name stands for, seen from the user's folder. */
+function locate(specifier: string): URL {
+  if (!existsSync(specifier)) return resolveFrom(".", specifier);
+  if (statSync(specifier).isFile()) return pathToFileURL(specifier);
+  const manifest = readFileSync(join(specifier, "package.json"), "utf8");
+  const { name, exports, main = "index.js" } = JSON.parse(manifest) as Manifest;
+  // Node applies `exports` only to a package's name, which the package itself may use.
+  return resolveFrom(specifier, exports && name ? name : `./${main}`);
+}
+
+async function load(specifier: string): Promise<BackendModule> {
+  let file: URL;
   try {
     file = locate(specifier);
   } catch (cause) {
-    const [reason] = (cause as Error).message.split("\n");
     throw new UnavailableError(
-      `There is no backend "${specifier}" in ${process.cwd()} (${reason}). Give a built-in ` +
+      `There is no backend "${specifier}" here (${(cause as Error).message}). Give a built-in ` +
         "backend's name, a module's path, or the name of a package that is installed there.",
       { cause },
     );
   }
-  return (await import(pathToFileURL(file).href)) as object;
+  const module = (await import(file.href)) as BackendModule;
+  for (const name of ["openDevice", "listDevices"] as const) {
+    if (typeof module[name] !== "function")
+      throw new UnavailableError(`"${specifier}" is not a backend: it exports no ${name}.`);
+  }
+  return module;
 }
 
-/** The `openDevice` of the module at a path, or of a package installed in the user's folder. */
-export const openerOfModule =
-  (specifier: string): OpenDevice =>
-  async (options) => {
-    const { openDevice } = await load(specifier);
-    if (typeof openDevice !== "function")
-      throw new UnavailableError(`"${specifier}" is not a backend: it exports no openDevice.`);
-    const device = await (openDevice as OpenDevice)(options);
+/** The module at a path, or a package installed in the user's folder. It loads at the first call. */
+export const outsideBackend = (specifier: string): BackendModule => ({
+  listDevices: async () => (await load(specifier)).listDevices(),
+  async openDevice(options) {
+    const device = await (await load(specifier)).openDevice(options);
     if (device.scope(() => isGpuArray(device.empty(0)))) return device;
     device.dispose();
     throw new UnavailableError(
       `"${specifier}" uses another copy of @gpuarray/core than this command does. ` +
         "Install @gpuarray/cli in the same folder, and run it there with npx.",
     );
-  };
+  },
+});

@@ -1,5 +1,5 @@
 // What the commands share on the command line.
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { BACKEND_NAMES, type DeviceChoice } from "./backends.js";
 
 export function parseWhole(text: string): number {
@@ -12,8 +12,7 @@ export function parsePositive(text: string): number {
   throw new InvalidArgumentError("Give a whole number above 0.");
 }
 
-export const parseDevice = (text: string): number | string =>
-  /^\d+$/.test(text) ? Number(text) : text;
+const parseDevice = (text: string): number | string => (/^\d+$/.test(text) ? Number(text) : text);
 
 export function parseShard(text: string): { index: number; count: number } {
   const [part, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
@@ -36,13 +35,19 @@ export const exitingWith =
     if (!(await command(options))) process.exitCode = 1;
   };
 
+export const backendOption = (): Option =>
+  new Option(
+    "--backend <name>",
+    `${BACKEND_NAMES.join(", ")}, or the path or package name of another backend`,
+  );
+
+export const deviceOption = (): Option =>
+  new Option("--device <device>", "its index, or part of its name").argParser(parseDevice);
+
 export const commandOnOneBackend = (name: string): Command =>
   new Command(name)
-    .requiredOption(
-      "--backend <name>",
-      `${BACKEND_NAMES.join(", ")}, or the path or package name of another backend`,
-    )
-    .option("--device <device>", "its index, or part of its name", parseDevice)
+    .addOption(backendOption().makeOptionMandatory())
+    .addOption(deviceOption())
     .option("--no-cublas", "on cuda, use gpuarray's own matrix kernels")
     .option("--filter <regexp>", "only those whose names match", parsePattern);
 

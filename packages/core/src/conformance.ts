@@ -1,3 +1,4 @@
+export { defineConformanceTests, type TestFramework } from "./conformance/adapter.js";
 export type { Tier } from "./conformance/case.js";
 export { ConformanceSuite, type CaseResult, type ConformanceOptions } from "./conformance/suite.js";
 export {

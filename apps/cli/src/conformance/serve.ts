@@ -28,7 +28,7 @@ export async function serve(open: OpenDevice, seed: number): Promise<void> {
     if (request === "close") break;
     send(await suite.run(request.run));
   }
-  await suite.close();
+  suite.close();
   // A backend may keep the event loop alive, with threads of its own for one.
   setTimeout(() => process.exit(), 1000).unref();
 }

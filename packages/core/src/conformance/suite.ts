@@ -1,6 +1,7 @@
-import type { Device, DeviceInfo, OpenDevice } from "../index.js";
+import { ArgumentError, type Device, type DeviceInfo, type OpenDevice } from "../index.js";
 import { PROFILES, type Case, type ProfileName, type Tier } from "./case.js";
 import { CASES } from "./catalogue.js";
+import { showElement } from "./numbers.js";
 import { Random } from "./random.js";
 import { Trial } from "./trial.js";
 
@@ -9,6 +10,7 @@ export interface ConformanceOptions {
   readonly tier?: Tier;
   /** Keeps the cases whose names contain or match this. */
   readonly filter?: string | RegExp;
+  /** Of the random inputs; 1 by default. */
   readonly seed?: number;
   /** Keeps one of `count` equal parts, counted from 0. */
   readonly shard?: { readonly index: number; readonly count: number };
@@ -20,6 +22,34 @@ export interface CaseResult {
   /** What went wrong, or what the device lacks. */
   readonly messages: readonly string[];
   readonly milliseconds: number;
+}
+
+function checkOptions(options: ConformanceOptions): Required<ConformanceOptions> {
+  const {
+    tier = "quick",
+    filter = "",
+    seed = 1,
+    shard = { index: 0, count: 1 },
+    ...rest
+  } = options;
+  const check = (isRight: boolean, rule: string, value: unknown): void => {
+    if (!isRight) throw new ArgumentError(`conformance: ${rule}, not ${showElement(value)}.`);
+  };
+  const { index, count } = shard;
+  check(Object.keys(rest).length === 0, "the options are tier, filter, seed and shard", rest);
+  check(["quick", "full"].includes(tier), 'tier is "quick" or "full"', tier);
+  check(
+    typeof filter === "string" || filter instanceof RegExp,
+    "filter is a string or a RegExp",
+    filter,
+  );
+  check(Number.isInteger(seed), "seed is an integer", seed);
+  check(
+    [index, count].every(Number.isInteger) && index >= 0 && index < count,
+    "shard is { index, count }, with an index from 0 to count - 1",
+    shard,
+  );
+  return { tier, filter, seed, shard };
 }
 
 function lacking({ needs = {} }: Case, { dtypes, limits }: DeviceInfo): string[] {
@@ -36,17 +66,13 @@ export class ConformanceSuite {
   /** The chosen cases, for `run`. */
   readonly names: readonly string[];
   readonly #seed: number;
-  readonly #devices = new Map<ProfileName, Promise<Device>>();
+  readonly #devices = new Map<ProfileName, Device>();
 
   constructor(
     private readonly openDevice: OpenDevice,
-    {
-      tier = "quick",
-      filter = "",
-      seed = 1,
-      shard = { index: 0, count: 1 },
-    }: ConformanceOptions = {},
+    options: ConformanceOptions = {},
   ) {
+    const { tier, filter, seed, shard } = checkOptions(options);
     this.#seed = seed;
     this.names = CASES.filter((entry) => tier === "full" || entry.tier !== "full")
       .map(({ name }) => name)
@@ -59,7 +85,7 @@ export class ConformanceSuite {
   /** Runs one case. Cases share devices, so run one at a time. */
   async run(name: string): Promise<CaseResult> {
     const entry = CASES.find((candidate) => candidate.name === name);
-    if (!entry) throw new RangeError(`There is no conformance case named "${name}".`);
+    if (!entry) throw new ArgumentError(`conformance: no case is named "${name}".`);
     const profile = entry.profile ?? "default";
     const device = await this.#deviceFor(profile);
     const missing = lacking(entry, device.info);
@@ -69,14 +95,15 @@ export class ConformanceSuite {
     const trial = new Trial(device, new Random(this.#seed, name), this.openDevice);
     try {
       await entry.run(trial);
-      await trial.finish();
+      await trial.checkGuards();
       if (trial.checks === 0) trial.failures.push("the case checked nothing");
     } catch (error) {
-      trial.failures.push(error instanceof Error ? (error.stack ?? error.message) : String(error));
+      trial.fail(error instanceof Error ? (error.stack ?? error.message) : String(error));
       // The error may have ended the device, which must not fail the cases that follow.
       this.#devices.delete(profile);
       device.dispose();
     }
+    trial.close();
     const { failures: messages } = trial;
     return {
       name,
@@ -87,13 +114,14 @@ export class ConformanceSuite {
   }
 
   /** Closes the devices that the suite opened. */
-  async close(): Promise<void> {
-    for (const device of await Promise.all(this.#devices.values())) device.dispose();
+  close(): void {
+    for (const device of this.#devices.values()) device.dispose();
     this.#devices.clear();
   }
 
-  #deviceFor(profile: ProfileName): Promise<Device> {
-    const device = this.#devices.get(profile) ?? this.openDevice({ profile: PROFILES[profile] });
+  async #deviceFor(profile: ProfileName): Promise<Device> {
+    const device =
+      this.#devices.get(profile) ?? (await this.openDevice({ profile: PROFILES[profile] }));
     this.#devices.set(profile, device);
     return device;
   }

@@ -11,6 +11,7 @@ import {
 } from "../index.js";
 import { matches, type Tolerance } from "./comparison.js";
 import { coordinatesOf, HostArray } from "./host-array.js";
+import { InputLog, showLayout, type Focus } from "./inputs.js";
 import { showElement } from "./numbers.js";
 import { download, place, poisonOf, type Placed, type ViewKind } from "./placement.js";
 import type { Random } from "./random.js";
@@ -40,17 +41,22 @@ export class Trial {
   checks = 0;
   readonly #placed: Placed[] = [];
   readonly #opened: Device[] = [];
+  readonly #inputs = new InputLog();
+  readonly #stopWatching: () => void;
 
   constructor(
     readonly device: Device,
     readonly random: Random,
     private readonly openDevice: OpenDevice,
-  ) {}
+  ) {
+    this.#stopWatching = this.#inputs.watch(device);
+  }
 
   /** Another device of the same backend, which closes with the case. */
   async open(options?: DeviceOptions): Promise<Device> {
     const device = await this.openDevice(options);
     this.#opened.push(device);
+    this.#inputs.watch(device);
     return device;
   }
 
@@ -58,20 +64,27 @@ export class Trial {
   array<D extends DType = DType>(host: HostArray, kind: ViewKind = "contiguous"): GpuArray<D> {
     const placed = place(this.device, host, kind);
     this.#placed.push(placed);
+    this.#inputs.narrowTo(placed.view, host);
     return placed.view as GpuArray<D>;
   }
 
   /** A poisoned view to pass as `out`. */
   output<D extends DType>(dtype: D, shape: Shape, kind: ViewKind = "contiguous"): GpuArray<D> {
-    return this.array(
-      HostArray.from(dtype, shape, () => poisonOf(dtype)),
-      kind,
-    );
+    const poison = HostArray.from(dtype, shape, () => poisonOf(dtype));
+    const view = this.array<D>(poison, kind);
+    this.#inputs.narrowTo(view);
+    return view;
   }
 
-  assert(condition: boolean, message: string): void {
+  assert(condition: boolean, message: string, focus?: Focus): void {
     this.checks++;
-    if (!condition) this.failures.push(message);
+    this.#inputs.markCheck();
+    if (!condition) this.fail(message, focus);
+  }
+
+  /** Notes a failure, with the inputs that the case made last. */
+  fail(message: string, focus?: Focus): void {
+    this.failures.push([message, ...this.#inputs.show(focus)].join("\n  "));
   }
 
   /** Compares plain data by value. NaN equals itself, and 0 differs from -0. */
@@ -111,6 +124,7 @@ export class Trial {
     this.assert(
       wrong.length === 0,
       `${label}: ${wrong.length} of ${values.length} are wrong; ${examples.join("; ")}`,
+      { shape, position: wrong[0] },
     );
   }
 
@@ -150,9 +164,8 @@ export class Trial {
     );
   }
 
-  /** Checks that nothing was stored outside any view, and gives back what the case took. */
-  async finish(): Promise<void> {
-    for (const device of this.#opened) device.dispose();
+  /** Checks that nothing was stored outside any view, and frees the views. */
+  async checkGuards(): Promise<void> {
     for (const { base, view, positions } of this.#placed) {
       // An array that a late error has reached cannot be read; its case checks that itself.
       const cells = await download(base).catch((error: unknown) => {
@@ -163,11 +176,18 @@ export class Trial {
       const poison = showElement(poisonOf(base.dtype));
       const stray =
         cells?.values.findIndex((cell, i) => !inside.has(i) && showElement(cell) !== poison) ?? -1;
-      if (stray >= 0)
-        this.failures.push(
-          `a guard cell at ${stray} changed, beside a view of shape ${showElement(view.shape)} and strides ${showElement(view.strides)}`,
-        );
+      if (stray < 0) continue;
+      this.failures.push(
+        `a guard cell changed at ${stray}, beside the view ${showLayout(view)}: ` +
+          `expected ${poison}, got ${showElement(cells?.values[stray])}`,
+      );
     }
+  }
+
+  /** Closes the devices that the case opened, however it ended. */
+  close(): void {
+    this.#stopWatching();
+    for (const device of this.#opened) device.dispose();
   }
 
   #expectError(kind: ErrorClass, pattern: RegExp, error: unknown): void {

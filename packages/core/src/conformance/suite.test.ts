@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { ArgumentError } from "../errors.js";
+import { defineConformanceTests } from "./adapter.js";
+import { ConformanceSuite } from "./suite.js";
+
+test("every case has a name of its own, by which it can be repeated", () => {
+  const { names } = new ConformanceSuite(undefined, { tier: "full" });
+  expect(names.filter((name, i) => names.indexOf(name) !== i)).toEqual([]);
+});
+
+test.for([
+  { teir: "full" },
+  { tier: "all" },
+  { filter: 1 },
+  { seed: 0.5 },
+  { shard: { index: 2, count: 2 } },
+])("the options %j are refused", (options) => {
+  expect(() => new ConformanceSuite(undefined, options)).toThrow(ArgumentError);
+});
+
+/** The one test that the adapter defines for a filter, on a device that is only an `info`. */
+function testFor(filter) {
+  const device = { info: { dtypes: ["int8"], limits: {} }, array() {}, dispose() {} };
+  const tests = [];
+  const framework = { test: (_name, _options, run) => tests.push(run), afterAll() {} };
+  defineConformanceTests(framework, async () => device, { filter });
+  return tests[0];
+}
+
+test("the adapter fails a case that fails, and skips one for what the device lacks", async () => {
+  const skips = [];
+  const context = { skip: (reason) => skips.push(reason) };
+  await expect(testFor("from any offset (int8)")(context)).rejects.toThrow(/TypeError/);
+  await testFor("from any offset (float64)")(context);
+  expect(skips).toEqual(["no float64"]);
+});
+
+test("the adapter refuses to define no tests", () => {
+  expect(() => testFor("no such case")).toThrow(/no conformance case/);
+});

@@ -1,0 +1,28 @@
+// The checked examples of the manual.
+import { readdirSync, readFileSync } from "node:fs";
+import ts from "typescript";
+
+export const PAGES = ["README.md", ...readdirSync("docs").map((page) => `docs/${page}`)].filter(
+  (page) => page.endsWith(".md"),
+);
+
+/** A page's programs, which start with an import, and its modules, which start with their names. */
+export function examplesOf(page) {
+  const text = readFileSync(page, "utf8");
+  return [...text.matchAll(/^```ts\n((?:import |\/\/ ([\w.-]+)\.ts\n).*?)^```/gms)].map(
+    ({ 1: code, 2: module, index }) => {
+      const line = text.slice(0, index).split("\n").length + 1;
+      return { page, line, code, isProgram: !module, name: module ?? `line-${line}` };
+    },
+  );
+}
+
+/** The files of a package that holds a page's examples as JavaScript. */
+export function packageOf(page) {
+  const options = { module: ts.ModuleKind.ESNext, target: ts.ScriptTarget.ES2022 };
+  const files = examplesOf(page).map(({ name, code }) => [
+    `${name}.js`,
+    ts.transpile(code, options),
+  ]);
+  return { "package.json": '{ "type": "module" }', ...Object.fromEntries(files) };
+}
