@@ -1,44 +1,62 @@
-import { readFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { openerFor, type DeviceChoice } from "../backends.js";
-import { measure } from "../bench/measure.js";
-import { WORKLOADS, type Workload } from "../bench/workloads.js";
+import { selectWorkloads, yardstickFor, type Selection } from "../bench/catalogue.js";
+import { formatNumber, formatRate, rateOf, remarksOn, REPORT_VERSION } from "../bench/report.js";
+import type { Report, Row } from "../bench/report.js";
+import { runWorkload } from "../bench/run.js";
 import { commandOnOneBackend, exitingWith } from "../options.js";
 import { clearProgress, formatTable, showProgress } from "../terminal.js";
+import { versionsOf, withBenchOptions } from "./bench-setup.js";
 
-/** What a peer's runner prints: microseconds by workload, then by the peer's name. */
-type PeerTimes = Readonly<Partial<Record<string, Readonly<Record<string, number>>>>>;
-
-const rateOf = ({ work }: Workload, microseconds: number): string =>
-  "bytes" in work
-    ? `${(work.bytes / microseconds / 1e3).toFixed(0)} GB/s`
-    : `${(work.flops / microseconds / 1e6).toFixed(1)} TFLOP/s`;
-
-/** Times the workloads on one backend, beside the fastest peer if a file of their times is given. */
-async function bench(
-  options: DeviceChoice & { readonly filter?: RegExp; readonly peers?: string },
-): Promise<boolean> {
-  const peers = options.peers ? (JSON.parse(readFileSync(options.peers, "utf8")) as PeerTimes) : {};
-  using device = await openerFor(options)();
-  const rows: string[][] = [];
-  for (const workload of WORKLOADS.filter(({ name }) => options.filter?.test(name) ?? true)) {
-    if (process.stderr.isTTY) showProgress(workload.name);
-    const time = await measure(device, workload);
-    const fastest = Object.entries(peers[workload.name] ?? {})
-      .sort(([, a], [, b]) => a - b)
-      .at(0);
-    const comparison = fastest
-      ? [fastest[0], fastest[1].toFixed(1), (fastest[1] / time).toFixed(2)]
-      : ["-", "-", "-"];
-    rows.push([workload.name, time.toFixed(1), rateOf(workload, time), ...comparison]);
-  }
-  clearProgress();
-  const { backend, name, features } = device.info;
-  console.log(`${backend} on ${name}${features.vendorBlas ? `, with ${features.vendorBlas}` : ""}`);
-  console.log(formatTable(["workload", "µs", "rate", "fastest peer", "peer µs", "ratio"], rows));
-  return rows.length > 0;
+interface BenchOptions extends DeviceChoice, Selection {
+  readonly batch: number;
+  readonly json?: string;
 }
 
-export const benchCommand = commandOnOneBackend("bench")
-  .description("time common operations")
-  .option("--peers <file>", "the times of other libraries, from bench/pytorch.py")
+function cellsOf(row: Row, { rows, shrink }: Report): string[] {
+  if (row.microseconds === undefined) return [row.name, "", "", "", remarksOn(row, rows)];
+  const { name } = yardstickFor(row.work, shrink);
+  const yardstick = rows.find((other) => other.name === name && !other.error);
+  const share = yardstick && Math.round((100 * rateOf(row)) / rateOf(yardstick));
+  return [
+    row.name,
+    formatNumber(row.microseconds),
+    formatRate(row),
+    share === undefined ? "" : `${share}% of ${"bytes" in row.work ? "copy" : "matmul"}`,
+    remarksOn(row, rows),
+  ];
+}
+
+/** Times a suite on one backend, and says whether all that the device can run was right. */
+async function bench(options: BenchOptions): Promise<boolean> {
+  const workloads = selectWorkloads(options);
+  const open = openerFor(options);
+  using device = await open();
+  const { backend, name, kind, features } = device.info;
+  const rows: Row[] = [];
+  const report: Report = {
+    version: REPORT_VERSION,
+    runner: backend,
+    device: { name, kind },
+    versions: versionsOf(device),
+    shrink: options.shrink,
+    batchMilliseconds: options.batch,
+    rows,
+  };
+  for (const workload of workloads) {
+    if (process.stderr.isTTY) showProgress(workload.name);
+    rows.push(await runWorkload(device, open, workload, options.batch));
+    // After each row, so that a run that is stopped keeps the rest.
+    if (options.json) writeFileSync(options.json, JSON.stringify(report, null, 2));
+  }
+  clearProgress();
+  console.log(`${backend} on ${name}${features.vendorBlas ? `, with ${features.vendorBlas}` : ""}`);
+  const cells = rows.map((row) => cellsOf(row, report));
+  console.log(formatTable(["workload", "µs", "rate", "share", "remarks"], cells));
+  return rows.every(({ error, unsupported }) => !error || unsupported);
+}
+
+export const benchCommand = withBenchOptions(commandOnOneBackend("bench"))
+  .description("time common operations, each after checking its result")
+  .option("--json <file>", "also save the results, with the device and versions")
   .action(exitingWith(bench));

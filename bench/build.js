@@ -1,0 +1,16 @@
+// Bundles each program with what it imports, so that dist/ can be copied to a machine with no network.
+import { build } from "esbuild";
+
+await build({
+  absWorkingDir: import.meta.dirname,
+  entryPoints: ["main.js", ...["gpuarray"].map((name) => `runners/${name}.js`)],
+  entryNames: "[name]",
+  outdir: "dist",
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  // The repository's own builds are the ones to time.
+  external: ["@gpuarray/*", "commander", "webgpu"],
+  logLevel: "warning",
+});

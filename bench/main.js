@@ -1,0 +1,50 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { selectWorkloads } from "../apps/cli/src/bench/catalogue.ts";
+import { withBenchOptions } from "../apps/cli/src/commands/bench-setup.ts";
+import { parsePattern, parsePositive } from "../apps/cli/src/options.ts";
+import { holdContest } from "./contest.js";
+import { load } from "./results.js";
+import { defaultRunners, ROSTER } from "./roster.js";
+import { formatResults, MARKDOWN, PLAIN } from "./tables.js";
+
+function parseRunners(text) {
+  const runners = [...new Set(text.split(","))];
+  if (runners.every((runner) => Object.hasOwn(ROSTER, runner))) return runners;
+  throw new InvalidArgumentError(`Choose from ${Object.keys(ROSTER).join(", ")}.`);
+}
+
+const announce = (news) => console.error(`${(performance.now() / 1000).toFixed(1)} s: ${news}`);
+
+const hasFailed = ({ rows }) => rows.some(({ error, unsupported }) => error && !unsupported);
+
+async function run(out, options) {
+  const workloads = selectWorkloads(options);
+  const runners = options.runners ?? defaultRunners(options);
+  await holdContest(workloads, { ...options, runners, out }, announce);
+  const results = load(out);
+  console.log(formatResults(results, PLAIN));
+  if (results.reports.some(hasFailed)) process.exitCode = 1;
+}
+
+const program = new Command("compare").description("gpuarray beside other libraries");
+
+withBenchOptions(program.command("run <folder>"))
+  .description("time them on one device, and keep the results in the folder")
+  .option("--filter <regexp>", "only the workloads whose names match", parsePattern)
+  .option("--runners <list>", `some of ${Object.keys(ROSTER).join(",")}`, parseRunners)
+  .addOption(new Option("--on <kind>", "the kind of device").choices(["gpu", "cpu"]).default("gpu"))
+  .option("--limit <seconds>", "kill a runner that spends longer on a workload", parsePositive, 60)
+  .action(run);
+
+program
+  .command("print <folder>")
+  .description("print the tables of saved results")
+  .option("--markdown", "as Markdown")
+  .action((folder, { markdown }) =>
+    console.log(formatResults(load(folder), markdown ? MARKDOWN : PLAIN)),
+  );
+
+// Exiting, unlike dying of the signal, kills the runners too.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+await program.parseAsync().catch((error) => program.error(`error: ${error.message}`));

@@ -1,0 +1,30 @@
+// Our own backends, measured as `gpuarray bench` measures them.
+import { DeviceError } from "@gpuarray/core";
+import { BACKENDS, openerFor } from "../../apps/cli/src/backends.ts";
+import { selectWorkloads } from "../../apps/cli/src/bench/catalogue.ts";
+import { rehearse, time, weigh } from "../../apps/cli/src/bench/measure.ts";
+import { versionsOf } from "../../apps/cli/src/commands/bench-setup.ts";
+import { serve } from "./serve.js";
+
+const [backend, on, suite, shrink, flag] = process.argv.slice(2);
+
+const index = (await BACKENDS[backend].listDevices()).findIndex(({ kind }) => kind === on);
+if (index < 0) throw new Error(`${backend} has no ${on} device.`);
+const open = openerFor({ backend, device: index, cublas: flag !== "no-cublas" });
+const device = await open();
+const workloads = selectWorkloads({ suite, shrink: Number(shrink) });
+
+async function answer({ name, probes, batchMilliseconds }) {
+  const workload = workloads.find((candidate) => candidate.name === name);
+  if (batchMilliseconds) {
+    return { microseconds: await time(device, workload, probes, batchMilliseconds) };
+  }
+  await rehearse(device, workload, probes);
+  return { extraBytes: workload.weighed ? await weigh(open, workload) : undefined };
+}
+
+await serve(
+  { device: { name: device.info.name, kind: on }, versions: versionsOf(device) },
+  answer,
+  (error) => error instanceof DeviceError,
+);

@@ -1,0 +1,67 @@
+"""CuPy."""
+
+import functools
+
+import cupy as cp
+
+from runner import serve, stored
+
+
+def chain(a, b, count):
+    for _ in range(count):
+        a = a + b
+    return a
+
+
+def sinkhorn(kernel, steps):
+    n = len(kernel)
+    v = cp.ones(n, dtype=kernel.dtype)
+    for _ in range(steps):
+        u = (1 / n) / (kernel @ v)
+        v = (1 / n) / (kernel.T @ u)
+    return v
+
+
+OPERATIONS = {
+    "copy": lambda a: a.copy(),
+    "permute": cp.ascontiguousarray,
+    "add": cp.add,
+    "chain": chain,
+    "fused": lambda a, b: cp.tanh(a * b + 0.5) * cp.exp(-a),
+    "take": lambda a, rows: a.take(rows, axis=0),
+    "normal": lambda a: cp.random.standard_normal(a.shape, dtype=a.dtype),
+    "sum": lambda a, axis=None: a.sum(axis),
+    "sumOnHost": lambda a: a.sum().item(),
+    "maxAndArgmax": lambda a, axis: (a.max(axis), a.argmax(axis)),
+    "cosine": lambda a, b: (a * b).sum(1) / cp.sqrt((a * a).sum(1) * (b * b).sum(1)),
+    "matmul": cp.matmul,
+    "gemv": cp.matmul,
+    "gemvBatch": lambda a, x: (a @ x[:, :, None])[:, :, 0],
+    "sinkhorn": sinkhorn,
+    "upload": cp.asarray,
+    "download": cp.asnumpy,
+}
+
+
+def build(spec, position):
+    x = stored(spec, position, cp.asarray, cp.tile)[..., spec["start"] :][..., :: spec["step"]]
+    return x.transpose(spec["axes"]) if "axes" in spec else x
+
+
+def prepare(task):
+    inputs = [build(spec, position) for position, spec in enumerate(task["inputs"])]
+    if task["operation"] == "upload":
+        inputs = [cp.asnumpy(x) for x in inputs]
+    return functools.partial(OPERATIONS[task["operation"]], *inputs, **task.get("options", {}))
+
+
+serve(
+    about={
+        "device": {"name": cp.cuda.runtime.getDeviceProperties(0)["name"].decode(), "kind": "gpu"},
+        "versions": {"CuPy": cp.__version__},
+    },
+    operations=OPERATIONS,
+    prepare=prepare,
+    drain=cp.cuda.runtime.deviceSynchronize,
+    release=cp.get_default_memory_pool().free_all_blocks,
+)

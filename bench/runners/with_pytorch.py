@@ -1,0 +1,128 @@
+"""PyTorch: `with_pytorch.py eager|compiled|graphed cuda|cpu`."""
+
+import functools
+import sys
+
+import torch
+
+from runner import serve, stored
+
+MODE, DEVICE = sys.argv[1:]
+ON_GPU = DEVICE == "cuda"
+
+torch.backends.cuda.matmul.allow_tf32 = False
+torch.set_grad_enabled(False)
+
+
+def chain(a, b, count):
+    for _ in range(count):
+        a = a + b
+    return a
+
+
+def cdist(a, b, metric):
+    # The matmul identity cancels, so this computes from differences, as gpuarray does.
+    p = 1 if metric == "manhattan" else 2
+    return torch.cdist(a, b, p=p, compute_mode="donot_use_mm_for_euclid_dist")
+
+
+def broadcast_cdist(a, b, metric):
+    d = a[:, None] - b[None]
+    return d.abs().sum(-1) if metric == "manhattan" else (d * d).sum(-1).sqrt()
+
+
+def cosine(a, b):
+    return (a * b).sum(1) / ((a * a).sum(1) * (b * b).sum(1)).sqrt()
+
+
+def sinkhorn(kernel, steps):
+    n = len(kernel)
+    mass = torch.full((n,), 1 / n, device=DEVICE)
+    v = torch.ones(n, device=DEVICE)
+    for _ in range(steps):
+        u = mass / (kernel @ v)
+        v = mass / (kernel.T @ u)
+    return v
+
+
+EAGER = {
+    "copy": torch.clone,
+    "permute": lambda a: a.contiguous(),
+    "add": torch.add,
+    "chain": chain,
+    "fused": lambda a, b: torch.tanh(a * b + 0.5) * torch.exp(-a),
+    "take": lambda a, rows: torch.index_select(a, 0, rows),
+    "normal": torch.randn_like,
+    "sum": torch.sum,
+    "sumOnHost": lambda a: a.sum().item(),
+    "maxAndArgmax": lambda a, axis: tuple(torch.max(a, axis)),
+    "cosine": torch.nn.functional.cosine_similarity,
+    "sort": lambda a: torch.sort(a).values,
+    "cumsum": lambda a, axis: torch.cumsum(a, axis),
+    "matmul": torch.matmul,
+    "gemv": torch.mv,
+    "gemvBatch": lambda a, x: torch.bmm(a, x[:, :, None])[:, :, 0],
+    "gerBatch": lambda a, x, y: a.addcmul_(x[:, :, None], y[:, None]),
+    "cdist": cdist,
+    "knn": lambda a, b, k: tuple(torch.cdist(a, b).topk(k, largest=False)),
+    "sinkhorn": sinkhorn,
+    "upload": lambda a: a.to(DEVICE, copy=True),
+    "download": lambda a: a.to("cpu", copy=True),
+}
+
+COMPILED = {
+    name: torch.compile(operation, dynamic=False)
+    for name, operation in {**EAGER, "cdist": broadcast_cdist, "cosine": cosine}.items()
+    if MODE == "compiled" and name in ("permute", "fused", "maxAndArgmax", "cosine", "cdist")
+}
+
+OPERATIONS = {"eager": EAGER, "compiled": COMPILED, "graphed": {"sinkhorn": sinkhorn}}[MODE]
+
+
+def build(spec, position):
+    x = stored(spec, position, lambda cycle: torch.from_numpy(cycle).to(DEVICE), torch.tile)
+    x = x[..., spec["start"] :]
+    # PyTorch has no negative strides. It gets a reversed copy for nothing, which favours it.
+    x = (x.flip(-1) if spec["step"] < 0 else x)[..., :: abs(spec["step"])]
+    return x.permute(spec["axes"]) if "axes" in spec else x
+
+
+def graphed(step):
+    # cuBLAS must have run on a side stream before it can be captured.
+    side = torch.cuda.Stream()
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        step()
+    torch.cuda.current_stream().wait_stream(side)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = step()
+
+    def replay():
+        graph.replay()
+        return result
+
+    return replay
+
+
+def prepare(task):
+    inputs = [build(spec, position) for position, spec in enumerate(task["inputs"])]
+    if task["operation"] == "upload":
+        inputs = [x.cpu() for x in inputs]
+    step = functools.partial(OPERATIONS[task["operation"]], *inputs, **task.get("options", {}))
+    return graphed(step) if MODE == "graphed" else step
+
+
+serve(
+    about={
+        "device": {
+            "name": torch.cuda.get_device_name() if ON_GPU else "CPU",
+            "kind": "gpu" if ON_GPU else "cpu",
+        },
+        "versions": {"PyTorch": torch.__version__, "CUDA": torch.version.cuda},
+    },
+    operations=OPERATIONS,
+    prepare=prepare,
+    drain=torch.cuda.synchronize if ON_GPU else torch.cpu.synchronize,
+    release=torch.cuda.empty_cache,
+)
