@@ -19,6 +19,7 @@ export type { Dialect, Patterns } from "./backend/printer.js";
 export { checkDeviceOptions, createDevice } from "./device/device.js";
 export { backendOf, bufferOf, wrapBuffer } from "./device/interop.js";
 export type { BufferRange, WrapOptions } from "./device/interop.js";
+export { show } from "./errors.js";
 export { MATH_OPERATORS } from "./ir/nodes.js";
 export type {
   Block,

@@ -15,6 +15,7 @@ export type {
 export type { Results } from "./api/inference.js";
 export type { Profile, ProfileOption } from "./api/profile.js";
 export type { RandomGenerator } from "./api/random.js";
+export type { KernelTiming, Recording, Timings } from "./api/recording.js";
 export type { DeviceLimits, DeviceSummary } from "./backend/contract.js";
 export type { ComplexDType, DType, FloatDType, IntegerDType } from "./dtype/dtypes.js";
 export type { DataOf, ElementOf, TypedArray } from "./dtype/elements.js";

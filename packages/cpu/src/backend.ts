@@ -44,6 +44,8 @@ export class JavaScriptBackend implements Backend<ArrayBuffer, Program> {
   readonly description = DESCRIPTION;
   readonly lost = new Promise<GpuArrayError>(() => undefined);
   readonly print = printJavaScript;
+  /** The milliseconds of each launch, while they are being timed. */
+  #times: number[] | undefined;
 
   allocate(bytes: number): ArrayBuffer {
     try {
@@ -70,13 +72,23 @@ export class JavaScriptBackend implements Backend<ArrayBuffer, Program> {
     }
   }
 
-  launch(
+  readonly launch = (
     program: Program,
     buffers: readonly ArrayBuffer[],
     args: Uint8Array,
     [groupsX, groupsY]: Grid,
-  ): void {
+  ): void => {
+    const start = this.#times ? performance.now() : 0;
     program(buffers, new DataView(args.buffer, args.byteOffset), groupsX, groupsY);
+    this.#times?.push(performance.now() - start);
+  };
+
+  startTiming(): () => Promise<number[]> {
+    const times: number[] = (this.#times = []);
+    return () => {
+      this.#times = undefined;
+      return Promise.resolve(times);
+    };
   }
 
   synchronize(): Promise<void> {

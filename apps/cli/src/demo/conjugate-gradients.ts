@@ -29,9 +29,15 @@ export async function solveBanded(
     squared.assign(next);
   };
 
-  const goal = tolerance ** 2 * (await squared.item());
-  for (let steps = 0; steps < b.size && (await squared.item()) > goal; steps += STEPS_PER_CHECK) {
+  const initial = await squared.item();
+  if (initial === 0) return x.copy();
+  // Recording runs the first steps. A scope for each lets them share their temporaries.
+  using steps = device.record(() => {
     for (let i = 0; i < STEPS_PER_CHECK; i++) device.scope(step);
+  });
+  for (let done = STEPS_PER_CHECK; done < b.size; done += STEPS_PER_CHECK) {
+    if ((await squared.item()) <= tolerance ** 2 * initial) break;
+    steps.replay();
   }
   return x.copy();
 }

@@ -27,11 +27,13 @@ export function transportCost(
     const cost = cdist(source, target, { metric: "sqeuclidean" });
     const kernel = affinity(cost, epsilon);
     const [u, v] = [device.ones(m), device.ones(n)];
-    for (let step = 0; step < steps; step++) {
+    // Recording runs the first step. The others repeat its launches with almost no host work.
+    using step = device.record(() => {
       // Scale the rows to their masses, then the columns to theirs.
       divide(1 / m, blas.gemv(kernel, v, { out: u }), { out: u });
       divide(1 / n, blas.gemv(kernel.T, u, { out: v }), { out: v });
-    }
+    });
+    for (let done = 1; done < steps; done++) step.replay();
     return planCost(u.slice(":", null), kernel, v, cost);
   });
 }

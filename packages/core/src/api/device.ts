@@ -9,6 +9,7 @@ import type { DTypeOption, GpuArray, Nested } from "./array.js";
 import type { KernelCompiler } from "./kernel.js";
 import type { Profile, ProfileOption } from "./profile.js";
 import type { RandomGenerator, RandomOptions } from "./random.js";
+import type { Recording, Timings } from "./recording.js";
 
 /** The options of every backend's `openDevice`. */
 export interface DeviceOptions {
@@ -152,9 +153,17 @@ export interface Device extends KernelCompiler, Disposable {
    * returns, bare or inside lists and plain objects, and those marked with `keep()`, live on.
    */
   scope<T>(fn: () => T extends PromiseLike<unknown> ? never : T): T;
+  /**
+   * Runs `fn`, which must be synchronous and neither read nor upload, and logs its launches for
+   * `replay`. The recording owns all that `fn` allocates. JavaScript numbers are frozen into it, so
+   * vary them through 0-d arrays.
+   */
+  record<T>(fn: () => T extends PromiseLike<unknown> ? never : T): Recording<T>;
+  /** Times each kernel on the device, from now until `fn` returns or its promise settles. */
+  profile<T>(fn: () => T): Promise<Timings<Awaited<T>>>;
   /** Starts queued work without waiting for it. */
   flush(): void;
-  /** Waits for all queued work, and reports each late `IndexError` once. */
+  /** Waits for all queued work, and reports each late error once. */
   synchronize(): Promise<void>;
   memory(): MemoryUsage;
   stats(): DeviceStats;

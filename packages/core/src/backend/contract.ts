@@ -104,7 +104,7 @@ export interface Replay {
  * All that core needs from a platform: it prints kernels and moves bytes, and knows no operation.
  *
  * Work runs on one queue in the order of the calls. No method waits for the device, and none keeps
- * the host bytes that it is given. A failure throws a `GpuArrayError` at the call, or rejects every
+ * the host bytes or lists that it is given. A failure throws a `GpuArrayError` at the call, or rejects every
  * later read that it could have affected.
  */
 export interface Backend<Buffer = unknown, Program = unknown> {
@@ -152,6 +152,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
    * milliseconds in order. Throws `UnsupportedError` if this device has no clock.
    */
   startTiming?(): () => Promise<number[]>;
+  /** How many programs it has compiled, if `compile` can find some in a cache of its own. */
+  readonly compilations?: number;
   readonly collectives?: Collectives;
 
   /** Starts queued work without waiting for it. */

@@ -59,6 +59,7 @@ import { ArrayHandle, type Lease, type Memory } from "../runtime/memory.js";
 export interface ArrayHome extends Context {
   readonly device: Device;
   readonly memory: Memory;
+  checkNotRecording(operation: string, work: string): void;
   /** The bytes of a contiguous array. */
   read(operation: string, array: ArrayHandle): Promise<ArrayBuffer>;
 }
@@ -158,27 +159,27 @@ export class DeviceArray<D extends DType = DType>
     return astype(this, dtype);
   }
 
-  async to(device: Device): Promise<GpuArray<D>> {
-    const target = homeOf("to", device);
-    const bytes = new Uint8Array(await this.#bytes("to"));
-    return target.upload("to", bytes, this.shape, this.dtype);
+  to(device: Device): Promise<GpuArray<D>> {
+    return this.#read("to", (bytes) =>
+      homeOf("to", device).upload("to", new Uint8Array(bytes), this.shape, this.dtype),
+    );
   }
 
   data(): Promise<DataOf<D>> {
-    return this.#read("data");
+    return this.#read("data", (bytes) => decode(bytes, this.dtype));
   }
 
-  async toArray(): Promise<Nested<ElementOf<D>>> {
-    return toLists(await this.#read("toArray"), this.dtype, this.shape);
+  toArray(): Promise<Nested<ElementOf<D>>> {
+    const { dtype, shape } = this;
+    return this.#read("toArray", (bytes) => toLists(decode(bytes, dtype), dtype, shape));
   }
 
-  async item(): Promise<ElementOf<D>> {
-    if (this.size !== 1) {
-      throw new ShapeError(
-        `item: shape ${show(this.shape)} is not one element. Use toArray or data.`,
-      );
-    }
-    return elementAt(await this.#read("item"), this.dtype, 0);
+  item(): Promise<ElementOf<D>> {
+    const { dtype, shape, size } = this;
+    if (size === 1) return this.#read("item", (bytes) => elementAt(decode(bytes, dtype), dtype, 0));
+    return Promise.reject(
+      new ShapeError(`item: shape ${show(shape)} is not one element. Use toArray or data.`),
+    );
   }
 
   add(other: Operand, options?: OutOption): never {
@@ -259,16 +260,22 @@ export class DeviceArray<D extends DType = DType>
     );
   }
 
-  #bytes(operation: string): Promise<ArrayBuffer> {
-    const source = isContiguous(this) ? this : copy(operation, this);
-    const bytes = this.context.read(operation, source);
-    if (source !== this) source.dispose();
-    return bytes;
+  /** Inside `record` it throws, because nothing there could await a rejection. */
+  #read<T>(operation: string, convert: (bytes: ArrayBuffer) => T): Promise<T> {
+    this.context.checkNotRecording(operation, "a read");
+    return this.#fetch(operation, convert);
   }
 
   /** Queues the read before its first `await`, so that it sees the array as it is now. */
-  async #read(operation: string): Promise<DataOf<D>> {
-    return decode(await this.#bytes(operation), this.dtype);
+  async #fetch<T>(operation: string, convert: (bytes: ArrayBuffer) => T): Promise<T> {
+    const source = isContiguous(this) ? this : copy(operation, this);
+    let bytes: Promise<ArrayBuffer>;
+    try {
+      bytes = this.context.read(operation, source);
+    } finally {
+      if (source !== this) source.dispose();
+    }
+    return convert(await bytes);
   }
 
   static {

@@ -18,6 +18,7 @@ import type { Operands, Plan } from "../runtime/plan.js";
 import { PlanBuilder, type PlanningHost } from "../runtime/planner.js";
 import { Pool } from "../runtime/pool.js";
 import { ProgramCache } from "../runtime/programs.js";
+import type { Recorder, RecordingHost } from "../runtime/recording.js";
 import { WrappedMemory } from "../runtime/wrapped.js";
 import { DeviceArray, type ArrayHome } from "./array.js";
 
@@ -27,13 +28,14 @@ const misplaced = (operation: string): ArgumentError =>
   );
 
 /** Joins one backend to the runtime's pool, caches and log. */
-export class DeviceContext implements ArrayHome, PlanningHost {
+export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
   readonly target: Target;
   readonly memory: Memory;
   readonly programs: ProgramCache;
   readonly faults: FaultLog;
   readonly executor: Executor;
   readonly wrapped: WrappedMemory;
+  readonly recorders: Recorder[] = [];
   readonly #plans: PlanCache;
   /** Set while an operation's body runs. */
   #planner: PlanBuilder | undefined;
@@ -87,15 +89,26 @@ export class DeviceContext implements ArrayHome, PlanningHost {
     dtype: D,
     order?: Order,
   ): GpuArray<D> {
-    this.#checkNotPlanning(operation);
-    const array = this.allocate(operation, shape, dtype, order);
-    try {
-      if (bytes.length > 0) this.backend.write(array.allocation.buffer, bytes);
-      return array;
-    } catch (error) {
-      array.dispose();
-      throw error;
-    }
+    this.checkNotRecording(operation, "an upload");
+    return this.#upload(operation, bytes, shape, dtype, order);
+  }
+
+  table<D extends DType>(operation: string, bytes: Uint8Array, dtype: D): GpuArray<D> {
+    const upload = (): GpuArray<D> =>
+      this.#upload(operation, bytes, [bytes.length / itemSize(dtype)], dtype);
+    if (this.recorders.length === 0) return upload();
+    // Replays do not upload it again, so no temporary may ever share its buffer.
+    const table = this.memory.outside(operation, upload);
+    this.recorders[0].own(table);
+    return this.view(operation, table, table);
+  }
+
+  /** Refuses work that a replay could not repeat. */
+  checkNotRecording(operation: string, work = "it"): void {
+    if (this.recorders.length === 0) return;
+    throw new ArgumentError(
+      `${operation}: a replay cannot repeat ${work}. Move it out of the function given to record.`,
+    );
   }
 
   view<D extends DType>(
@@ -134,7 +147,7 @@ export class DeviceContext implements ArrayHome, PlanningHost {
     return this.executor.run(operation, plan, operands) as R;
   }
 
-  async read(operation: string, array: ArrayHandle): Promise<ArrayBuffer> {
+  read(operation: string, array: ArrayHandle): Promise<ArrayBuffer> {
     this.#checkNotPlanning(operation);
     array.checkAlive(operation);
     const { allocation, form, offset } = array;
@@ -143,9 +156,26 @@ export class DeviceContext implements ArrayHome, PlanningHost {
       form.size > 0
         ? this.backend.read(allocation.buffer, offset * size, form.size * size)
         : Promise.resolve(new ArrayBuffer(0));
-    return allocation.taint
-      ? (await Promise.all([bytes, this.faults.check(allocation.taint)]))[0]
-      : bytes;
+    if (!allocation.taint) return bytes;
+    return Promise.all([bytes, this.faults.check(allocation.taint)]).then(([checked]) => checked);
+  }
+
+  #upload<D extends DType>(
+    operation: string,
+    bytes: Uint8Array,
+    shape: Shape,
+    dtype: D,
+    order?: Order,
+  ): GpuArray<D> {
+    this.#checkNotPlanning(operation);
+    const array = this.allocate(operation, shape, dtype, order);
+    try {
+      if (bytes.length > 0) this.backend.write(array.allocation.buffer, bytes);
+      return array;
+    } catch (error) {
+      array.dispose();
+      throw error;
+    }
   }
 
   #plan<Args extends readonly unknown[]>(

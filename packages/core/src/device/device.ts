@@ -11,6 +11,7 @@ import type {
 } from "../api/device.js";
 import { resolveProfile } from "../api/profile.js";
 import type { RandomGenerator, RandomOptions } from "../api/random.js";
+import type { Recording, Timings } from "../api/recording.js";
 import type { Backend } from "../backend/contract.js";
 import { DTYPES } from "../dtype/dtypes.js";
 import type { GpuArrayError } from "../errors.js";
@@ -18,6 +19,8 @@ import { hasDType } from "../ir/machine.js";
 import { array, empty, eye, full } from "../ops/arrays/creation.js";
 import { arange, linspace } from "../ops/arrays/ranges.js";
 import { PhiloxGenerator } from "../ops/random/generator.js";
+import { profile } from "../runtime/profiler.js";
+import { record } from "../runtime/recording.js";
 import { homeOf, typed } from "./array.js";
 import { DeviceContext } from "./context.js";
 import { compileKernel } from "./gpu-kernel.js";
@@ -78,6 +81,14 @@ class OpenedDevice implements Device {
     return this.#context.memory.scope(fn);
   }
 
+  record<T>(fn: () => T): Recording<T> {
+    return record(this.#context, fn);
+  }
+
+  profile<T>(fn: () => T): Promise<Timings<Awaited<T>>> {
+    return profile(this.#context, fn);
+  }
+
   flush(): void {
     this.#context.memory.checkOpen("flush");
     this.#backend.flush();
@@ -94,7 +105,11 @@ class OpenedDevice implements Device {
   }
 
   stats(): DeviceStats {
-    return { launches: this.#context.executor.launches, compiles: this.#context.programs.compiles };
+    const { executor, programs } = this.#context;
+    return {
+      launches: executor.launches,
+      compiles: this.#backend.compilations ?? programs.compiles,
+    };
   }
 
   dispose(): void {

@@ -1,4 +1,4 @@
-import type { Backend } from "../backend/contract.js";
+import type { Backend, QueuedLaunch } from "../backend/contract.js";
 import { writeField } from "./binding.js";
 import type { FaultLog, Taint } from "./faults.js";
 import type { Form } from "./form.js";
@@ -12,9 +12,24 @@ import {
   type Step,
 } from "./plan.js";
 
+/** A step as one call launched it. */
+export interface Launched extends QueuedLaunch {
+  readonly operation: string;
+  readonly step: Step;
+  readonly slots: readonly Allocation[];
+}
+
+/** A recording or a profile that is under way. */
+export interface Listener {
+  /** An operation is about to run on these arrays. */
+  noteOperands?(arrays: readonly ArrayHandle[]): void;
+  noteLaunch(launch: Launched): void;
+}
+
 /** Runs plans. This is the hot path of every operation. */
 export class Executor {
   launches = 0;
+  readonly listeners = new Set<Listener>();
 
   constructor(
     private readonly backend: Backend,
@@ -26,11 +41,14 @@ export class Executor {
   run(operation: string, plan: Plan, operands: Operands): unknown {
     const { memory } = this;
     const slots = operands.arrays.map((array) => array.allocation);
+    if (this.listeners.size > 0) {
+      for (const listener of this.listeners) listener.noteOperands?.(operands.arrays);
+    }
     try {
       this.#acquire(operation, plan.results, slots);
       for (const step of plan.steps) {
         this.#acquire(operation, step.acquires, slots);
-        this.#launch(step, operands, slots);
+        this.#launch(operation, step, operands, slots);
         for (const slot of step.releases) memory.repay(slots[slot]);
       }
     } catch (error) {
@@ -40,15 +58,45 @@ export class Executor {
     return this.#build(plan.recipe, operands, slots);
   }
 
+  /** Launches again what a listener was told of. */
+  relaunch(launch: Launched): void {
+    const { step, argumentBytes } = launch;
+    for (const { field } of step.patches) {
+      if (field.is !== "serial") continue;
+      writeField(new DataView(argumentBytes.buffer), field, this.faults.nextSerial);
+    }
+    this.backend.launch(launch.program, launch.buffers, argumentBytes, launch.groups);
+    this.launches++;
+    this.spreadTaint(step, launch.slots);
+    for (const listener of this.listeners) listener.noteLaunch(launch);
+  }
+
+  /** Hands a launch's own late errors, and those of what it read, on to what it wrote. */
+  spreadTaint({ slots: used, writes, verdict }: Step, slots: readonly Allocation[]): void {
+    let taint: Taint | undefined = verdict && this.faults.doubtAbout(verdict);
+    for (const slot of used) {
+      if (slot === FAULT_LOG) {
+        taint = this.faults.union(taint, this.faults.issue());
+      } else if (
+        !writes.some((write) => write.slot === slot && write.replaces === slots[slot].length)
+      ) {
+        taint = this.faults.union(taint, slots[slot].taint);
+      }
+    }
+    for (const { slot } of writes) slots[slot].taint = taint;
+  }
+
   #acquire(operation: string, demands: readonly Demand[], slots: Allocation[]): void {
     for (const { slot, length, size } of demands) {
       slots[slot] = this.memory.borrow(operation, length, size);
     }
   }
 
-  #launch(step: Step, { arrays, scalars }: Operands, slots: readonly Allocation[]): void {
+  #launch(operation: string, step: Step, operands: Operands, slots: readonly Allocation[]): void {
+    const { arrays, scalars } = operands;
     const buffers: unknown[] = [];
-    let isTainted = false;
+    let isTainted =
+      step.verdict !== undefined && this.faults.doubtAbout(step.verdict) !== undefined;
     for (const slot of step.slots) {
       buffers.push(slot === FAULT_LOG ? this.faults.buffer : slots[slot].buffer);
       isTainted ||= slot === FAULT_LOG || slots[slot].taint !== undefined;
@@ -60,21 +108,15 @@ export class Executor {
     }
     this.backend.launch(step.program, buffers, step.argumentBytes, step.groups);
     this.launches++;
-    if (isTainted) this.#spreadTaint(step, slots);
+    if (isTainted) this.spreadTaint(step, slots);
+    if (this.listeners.size > 0) this.#announce(operation, step, slots, buffers);
   }
 
-  #spreadTaint({ slots: used, writes }: Step, slots: readonly Allocation[]): void {
-    let taint: Taint | undefined;
-    for (const slot of used) {
-      if (slot === FAULT_LOG) {
-        taint = this.faults.union(taint, this.faults.issue());
-      } else if (
-        !writes.some((write) => write.slot === slot && write.replaces === slots[slot].length)
-      ) {
-        taint = this.faults.union(taint, slots[slot].taint);
-      }
-    }
-    for (const { slot } of writes) slots[slot].taint = taint;
+  #announce(operation: string, step: Step, slots: readonly Allocation[], buffers: unknown[]): void {
+    const { program, groups } = step;
+    const argumentBytes = step.argumentBytes.slice();
+    const launch = { operation, step, slots, program, buffers, argumentBytes, groups };
+    for (const listener of this.listeners) listener.noteLaunch(launch);
   }
 
   #build(recipe: Recipe, operands: Operands, slots: readonly Allocation[]): unknown {

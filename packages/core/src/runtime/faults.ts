@@ -1,8 +1,9 @@
 // Late errors. A kernel that meets a bad index writes its launch's serial number to a log on the
 // device. On the host, each allocation knows which of those launches its contents came from.
+// Errors that the host hears of, such as a late verdict from a compiler, travel the same way.
 import type { IndexChecker } from "../api/launch.js";
 import type { Backend } from "../backend/contract.js";
-import { IndexError } from "../errors.js";
+import { IndexError, type GpuArrayError } from "../errors.js";
 import { when } from "../ir/control.js";
 import { constant } from "../ir/machine.js";
 import type { Storage } from "../ir/storage.js";
@@ -16,8 +17,10 @@ export interface Taint {
   /** Dropped once the verdict is in. */
   parts?: readonly [Taint, Taint];
   /** A failure in the set, once the log has been read that far. */
-  verdict?: IndexError;
+  verdict?: GpuArrayError;
 }
+
+type Outcome = Promise<GpuArrayError | undefined>;
 
 // The log, in uint32 words: the latest failed serial, the number of failures, then the entries.
 const [LATEST, COUNT, HEADER] = [0, 1, 2];
@@ -28,21 +31,29 @@ const CAPACITY = 255;
 const LOG_BYTES = 7168;
 
 /** The kernel's side of the log. `serial` counts from the last time that the log was read. */
-export function indexChecker(log: Storage, serial: Value, operation: Value): IndexChecker {
+export function logFault(
+  log: Storage,
+  serial: Value,
+  operation: Value,
+  index: Value,
+  length: Value,
+): void {
   const at = (word: number): Value => constant(word, "int32");
   const words = (x: Value): Value[] => [x.astype("uint32"), x.astype("uint64").shr(32)];
+  // Launches run in order, so exactly one thread of a failing launch raises the latest serial.
+  when(log.update("max", at(LATEST), serial).lt(serial), () => {
+    const slot = log.update("add", at(COUNT), 1).astype("int32");
+    const entry = [serial, operation, ...words(index), index.lt(0), ...words(length)];
+    entry.forEach((word, i) => log.store(slot.mul(ENTRY).add(HEADER + i), [word]));
+  });
+}
+
+export function indexChecker(log: Storage, serial: Value, operation: Value): IndexChecker {
   return {
     check(given, length) {
       const isNegative = given.lt(0);
       const isValid = given.lt(length).and(given.ge(length.neg()));
-      when(isValid.not(), () => {
-        // Launches run in order, so exactly one thread of a failing launch raises the latest serial.
-        when(log.update("max", at(LATEST), serial).lt(serial), () => {
-          const slot = log.update("add", at(COUNT), 1).astype("int32");
-          const entry = [serial, operation, ...words(given), isNegative, ...words(length)];
-          entry.forEach((word, i) => log.store(slot.mul(ENTRY).add(HEADER + i), [word]));
-        });
-      });
+      when(isValid.not(), () => logFault(log, serial, operation, given, length));
       const index = asIndex(isValid.select(given, 0), length);
       return {
         index: asIndex(isValid.and(isNegative).select(index.add(length), index), length),
@@ -54,14 +65,17 @@ export function indexChecker(log: Storage, serial: Value, operation: Value): Ind
 
 export class FaultLog {
   #buffer: unknown;
-  readonly #operations: string[] = [];
+  /** What the log's operation codes stand for. */
+  readonly #sites: { readonly operation: string; readonly axis?: string }[] = [];
   /** Serials up to these have been handed out, and heard back about. */
   #issued = 0;
   #known = 0;
   /** The checked launches since the log was last cleared. */
   #logged: Taint[] = [];
-  #reading = Promise.resolve();
-  readonly #unreported: IndexError[] = [];
+  #reading: Promise<unknown> = Promise.resolve();
+  readonly #unreported: GpuArrayError[] = [];
+  /** The taint of each late compiler's verdict, or null once that is known to be good. */
+  readonly #doubts = new WeakMap<Outcome, Taint | null>();
 
   constructor(private readonly backend: Backend) {}
 
@@ -73,10 +87,15 @@ export class FaultLog {
     return this.#buffer;
   }
 
-  /** The number by which a kernel names an operation in the log. */
-  codeOf(operation: string): number {
-    const known = this.#operations.indexOf(operation);
-    return known >= 0 ? known : this.#operations.push(operation) - 1;
+  /**
+   * The number by which a kernel names an operation in the log. `axis`, such as "axis 0 of x", is
+   * for a user's kernel, where negative indices do not count from the end.
+   */
+  codeOf(operation: string, axis?: string): number {
+    const known = this.#sites.findIndex(
+      (site) => site.operation === operation && site.axis === axis,
+    );
+    return known >= 0 ? known : this.#sites.push({ operation, axis }) - 1;
   }
 
   /** The serial that the next checked launch is to log. */
@@ -91,8 +110,32 @@ export class FaultLog {
     return taint;
   }
 
+  /** Notes that work was queued whose outcome the host will hear of. */
+  expect(outcome: Outcome): Taint {
+    const noted = outcome.then((error) => {
+      if (error) this.#unreported.push((taint.verdict = error));
+    });
+    this.#chain(Promise.all([this.#reading, noted]).then(() => undefined));
+    const taint = this.issue();
+    return taint;
+  }
+
+  /** The taint on a program's launches while its verdict is out. Throws if that turned out bad. */
+  doubtAbout(verdict: Outcome): Taint | undefined {
+    let taint = this.#doubts.get(verdict);
+    if (taint === undefined) {
+      const acquitted = verdict.then((error) => {
+        if (!error) this.#doubts.set(verdict, null);
+        return error;
+      });
+      this.#doubts.set(verdict, (taint = this.expect(acquitted)));
+    }
+    if (taint?.verdict) throw taint.verdict;
+    return taint ?? undefined;
+  }
+
   union(first: Taint | undefined, second: Taint | undefined): Taint | undefined {
-    const [a, b] = [this.#unlessClean(first), this.#unlessClean(second)];
+    const [a, b] = [this.unlessClean(first), this.unlessClean(second)];
     if (!a || !b || a === b) return a ?? b;
     if (a.parts?.includes(b)) return a;
     if (b.parts?.includes(a)) return b;
@@ -113,12 +156,13 @@ export class FaultLog {
     if (error) throw error;
   }
 
-  #unlessClean(taint: Taint | undefined): Taint | undefined {
+  /** A taint, unless all its launches are known to have succeeded. */
+  unlessClean(taint: Taint | undefined): Taint | undefined {
     return taint && (taint.newest > this.#known || this.#verdict(taint)) ? taint : undefined;
   }
 
   /** The log must have been read that far. A loop makes unions too deep for recursion. */
-  #verdict(root: Taint): IndexError | undefined {
+  #verdict(root: Taint): GpuArrayError | undefined {
     const stack = [root];
     for (let taint = stack.pop(); taint; taint = stack.pop()) {
       const { parts } = taint;
@@ -137,33 +181,43 @@ export class FaultLog {
     this.backend.write(this.#buffer, new Uint8Array(4 * HEADER));
   }
 
-  #read(): Promise<void> {
+  /** Nothing may be waiting for `reading`. Later ones are chained to it, and report its failure. */
+  #chain(reading: Promise<unknown>): void {
+    this.#reading = reading;
+    reading.catch(() => undefined);
+  }
+
+  #read(): Promise<unknown> {
     const launches = this.#logged;
     if (launches.length === 0) return this.#reading;
-    const log = this.backend.read(this.#buffer, 0, LOG_BYTES);
-    this.#reading = Promise.all([log, this.#reading]).then(([bytes]) => {
-      this.#parse(new Uint32Array(bytes), launches);
-      this.#known += launches.length;
-    });
-    // Nothing may be waiting for this read. Later ones are chained to it, and report its failure.
-    this.#reading.catch(() => undefined);
+    const hasLog = this.#buffer !== undefined;
+    const log = hasLog ? this.backend.read(this.#buffer, 0, LOG_BYTES) : undefined;
+    this.#chain(
+      Promise.all([log, this.#reading]).then(([bytes]) => {
+        if (bytes) this.#parse(new Uint32Array(bytes), launches);
+        this.#known += launches.length;
+      }),
+    );
     this.#logged = [];
-    this.#clear();
+    if (hasLog) this.#clear();
     return this.#reading;
   }
 
   #parse(log: Uint32Array, launches: readonly Taint[]): void {
     for (let slot = 0; slot < log[COUNT]; slot++) {
-      const [serial, operation, low, high, isNegative, lengthLow, lengthHigh] = log.subarray(
+      const [serial, code, low, high, isNegative, lengthLow, lengthHigh] = log.subarray(
         HEADER + slot * ENTRY,
         HEADER + (slot + 1) * ENTRY,
       );
       const bits = (BigInt(high) << 32n) | BigInt(low);
       const length = lengthLow + lengthHigh * 2 ** 32;
+      const { operation, axis } = this.#sites[code];
+      const where = axis ? `${axis}, whose length is` : "an axis of length";
       const error = new IndexError(
-        `${this.#operations[operation]}: index ${isNegative ? BigInt.asIntN(64, bits) : bits} is ` +
-          `outside an axis of length ${length}. ` +
-          (length > 0 ? `Use indices from ${-length} to ${length - 1}.` : "No index fits it."),
+        `${operation}: index ${isNegative ? BigInt.asIntN(64, bits) : bits} is outside ${where} ${length}. ` +
+          (length > 0
+            ? `Use indices from ${axis ? 0 : -length} to ${length - 1}.`
+            : "No index fits it."),
       );
       launches[serial - 1].verdict = error;
       this.#unreported.push(error);

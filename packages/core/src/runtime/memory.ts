@@ -40,7 +40,8 @@ export class Lease {
 }
 
 export class Scope extends Bag<Lease> {
-  constructor(readonly outer?: Scope) {
+  /** `lender` is the scope of the recording whose memory this one borrows, and so keeps alive. */
+  constructor(readonly lender?: Scope) {
     super();
   }
 }
@@ -137,10 +138,6 @@ export class Memory {
     this.#supplier = pool;
   }
 
-  get currentScope(): Scope {
-    return this.#scope;
-  }
-
   checkOpen(operation: string): void {
     if (this.isDisposed) throw new DisposedError(`${operation}: the device was disposed.`);
   }
@@ -174,7 +171,7 @@ export class Memory {
   }
 
   scope<T>(fn: () => T): T {
-    const scope = new Scope(this.#scope);
+    const scope = new Scope();
     let result: T | undefined;
     try {
       return (result = this.within("scope", scope, this.#supplier, fn));

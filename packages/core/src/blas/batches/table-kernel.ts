@@ -12,6 +12,7 @@ import type { Value } from "../../ir/value.js";
 import { applyScaling, productFold, type Factor } from "../../kernels/product.js";
 import { WAVE } from "../../kernels/reduce.js";
 import { widened } from "../../kernels/reduction.js";
+import { indexTable } from "../../kernels/table.js";
 import { ceilDiv, range, sizeOf } from "../../layout/shape.js";
 import { alphaOfSum } from "../factors.js";
 import { isRowMajor, MatrixAccessor, type Matrix } from "../formats.js";
@@ -135,11 +136,7 @@ export function launchTable(routine: string, { inputs, out }: Run, product: Prod
   );
   const operands = [...inputs, out];
   const shifts = order.flatMap((problem) => operands.map((series) => series.shifts[problem]));
-  const cells = [...shifts, ...starts];
-  const isNarrow = cells.every((cell) => Math.abs(cell) < 2 ** 31);
-  const table: GpuArray = out.first.device.array(
-    isNarrow ? Int32Array.from(cells) : BigInt64Array.from(cells, BigInt),
-  );
+  const table = indexTable(routine, out.first, [...shifts, ...starts]);
   const rows = table.slice({ stop: shifts.length }).reshape([-1, operands.length]);
   run(routine, planTable, rows, table.slice({ start: shifts.length }), product);
 }

@@ -7,6 +7,7 @@ import { ShapeError } from "../../errors.js";
 import * as control from "../../ir/control.js";
 import { asIndex } from "../../ir/tensor.js";
 import { copyOf, mapInto, type Compute } from "../../kernels/map.js";
+import { indexTable } from "../../kernels/table.js";
 import { checkAxis, checkShape, type Shape } from "../../layout/shape.js";
 import { broadcast, contiguous } from "../../layout/strides.js";
 import { moveaxis } from "./views.js";
@@ -109,7 +110,7 @@ function planUnevenRepeat(
 
 /**
  * Repeats each element along `axis`, or of the flattened array. `repeats` is one count for all, or
- * a list with a count for each. A list is uploaded, so it cannot be used inside `record`.
+ * a list with a count for each.
  */
 export function repeat<D extends DType>(
   x: GpuArray<D>,
@@ -133,6 +134,6 @@ export function repeat<D extends DType>(
   let total = 0;
   const totals = counts.map((count) => (total += count));
   checkShape("repeat", total);
-  using ends = x.device.array(totals, { dtype: total < 2 ** 31 ? "int32" : "int64" });
+  using ends = indexTable("repeat", x, totals);
   return run("repeat", planUnevenRepeat, x, axis, ends, total) as GpuArray<D>;
 }
