@@ -16,8 +16,8 @@ class Entrant {
 
   /** Checks each task, which also compiles it. */
   async rehearse(tasks) {
-    const { operations, slowToCompile } = ROSTER[this.name];
-    const offered = tasks.filter(({ operation }) => operations?.includes(operation) ?? true);
+    const { takes = () => true, slowToCompile } = ROSTER[this.name];
+    const offered = tasks.filter(takes);
     const queues = slowToCompile ? offered.map((task) => [task]) : [offered];
     await Promise.all(queues.map((queue) => this.#rehearseInOneProcess(queue)));
     this.#save();
@@ -62,9 +62,11 @@ export async function holdContest(workloads, settings, announce) {
   const { runners, on, suite, out } = settings;
   const listed = workloads.map(({ name, targets }) => ({ name, targets }));
   save(out, "run", { date: new Date(), on, suite, runners, workloads: listed });
-  const tasks = workloads.map(({ name, operation, options, inputs, work, tenth, oracle }) => {
-    return { name, operation, options, inputs, work, tenth, probes: probesOf(inputs, oracle) };
-  });
+  // Only a workload's data reaches a runner, since JSON leaves out its functions.
+  const tasks = workloads.map((workload) => ({
+    ...workload,
+    probes: probesOf(workload.inputs, workload.oracle),
+  }));
 
   const entrants = runners.map((name) => new Entrant(name, settings));
   const stop = () => entrants.forEach((entrant) => entrant.stop());

@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { selectWorkloads } from "../apps/cli/src/bench/catalogue.ts";
 import { withBenchOptions } from "../apps/cli/src/commands/bench-setup.ts";
 import { parsePattern, parsePositive } from "../apps/cli/src/options.ts";
+import { chartOf } from "./chart.js";
 import { holdContest } from "./contest.js";
 import { load } from "./results.js";
 import { defaultRunners, ROSTER } from "./roster.js";
@@ -43,6 +44,11 @@ program
   .action((folder, { markdown }) =>
     console.log(formatResults(load(folder), markdown ? MARKDOWN : PLAIN)),
   );
+
+program
+  .command("chart <folder>")
+  .description("print a chart of saved results, as SVG")
+  .action((folder) => console.log(chartOf(load(folder))));
 
 // Exiting, unlike dying of the signal, kills the runners too.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));

@@ -5,6 +5,14 @@ const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const node = (script, ...args) => [process.execPath, path(script), ...args];
 const python = (script, ...args) => ["python3", path(`../runners/${script}`), ...args];
 
+const doing =
+  (...operations) =>
+  (workload) =>
+    operations.includes(workload.operation);
+
+const targetedAt = (runner) => (workload) =>
+  workload.targets?.some(({ against }) => against.includes(runner));
+
 const ours = (backend, ...flags) => ({
   isOurs: true,
   command: ({ on, suite, shrink }) => node("gpuarray.js", backend, on, suite, shrink, ...flags),
@@ -16,27 +24,31 @@ const pytorch = (mode, label) => ({
 });
 
 /**
- * A runner is offered every workload, or those of its `operations`, and skips what it lacks. One that
+ * A runner is offered every workload, or those that it `takes`, and skips what it lacks. One that
  * is `slowToCompile` gets a process for each, so that they compile side by side.
  */
 export const ROSTER = {
   cuda: ours("cuda"),
-  "cuda-no-cublas": { ...ours("cuda", "no-cublas"), operations: ["matmul"] },
+  "cuda-no-cublas": { ...ours("cuda", "no-cublas"), takes: doing("matmul") },
   opencl: ours("opencl"),
   webgpu: ours("webgpu"),
   cpu: ours("cpu"),
   pytorch: pytorch("eager", "PyTorch"),
   "pytorch-compiled": {
     ...pytorch("compiled", "compiled PyTorch"),
-    operations: ["permute", "fused", "maxAndArgmax", "cosine", "cdist"],
+    takes: doing("permute", "fused", "maxAndArgmax", "cosine", "cdist"),
     slowToCompile: true,
   },
-  "pytorch-graphed": { ...pytorch("graphed", "graphed PyTorch"), operations: ["sinkhorn"] },
+  "pytorch-graphed": { ...pytorch("graphed", "graphed PyTorch"), takes: doing("sinkhorn") },
   cupy: { label: "CuPy", command: () => python("with_cupy.py") },
-  clblast: { label: "CLBlast", command: ({ on }) => python("with_clblast.py", on) },
-  tfjs: { command: () => node("tfjs.js") },
-  "jax-js": { command: () => node("jax-js.js") },
-  loops: { label: "plain loops", command: () => node("loops.js") },
+  clblast: {
+    label: "CLBlast",
+    command: ({ on }) => python("with_clblast.py", on),
+    takes: (workload) => targetedAt("clblast")(workload) || doing("gbmv")(workload),
+  },
+  tfjs: { command: ({ on }) => node("tfjs.js", on), takes: targetedAt("tfjs") },
+  "jax-js": { command: ({ on }) => node("jax-js.js", on), takes: targetedAt("jax-js") },
+  loops: { label: "plain loops", command: () => node("loops.js"), takes: targetedAt("loops") },
 };
 
 export const labelOf = (runner) => ROSTER[runner].label ?? runner;

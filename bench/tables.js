@@ -11,7 +11,7 @@ export const MARKDOWN = {
   heading: (text) => `### ${text}`,
   table: (header, rows) =>
     [header, header.map(() => "---"), ...rows]
-      .map((cells) => `| ${cells.join(" | ")} |`.replace(/(?<=\w)\*(?=\w)| \* /g, "·"))
+      .map((cells) => `| ${cells.join(" | ")} |`)
       .join("\n"),
   stress: (text) => `**${text}**`,
 };
@@ -56,17 +56,20 @@ function troublesOf({ runner, device, rows }) {
   return failed.map(({ name, error }) => `- ${runner} failed ${name}: ${error}`);
 }
 
-export function describeSetup({ date, reports }) {
-  const versions = Object.entries(Object.assign({}, ...reports.map(({ versions }) => versions)));
-  const known = versions.filter(([, version]) => version).map((pair) => pair.join(" "));
-  const [{ shrink, batchMilliseconds }] = reports;
-  const shrunk = shrink > 1 ? `, sizes shrunk by ${shrink}` : "";
-  return `${date.slice(0, 10)}, batches of ${batchMilliseconds} ms${shrunk}. ${known.join(", ")}.`;
+export function describeMethod({ date, reports: [{ shrink, batchMilliseconds }] }) {
+  const shrunk = shrink > 1 ? `, with sizes shrunk by ${shrink}` : "";
+  return `Measured on ${date.slice(0, 10)}, in batches of ${batchMilliseconds} ms${shrunk}.`;
+}
+
+function describeVersions({ reports }) {
+  const pairs = reports.flatMap(({ versions = {} }) => Object.entries(versions));
+  const known = pairs.filter(([, version]) => version).map((pair) => pair.join(" "));
+  return `Versions: ${[...new Set(known)].join(", ")}.`;
 }
 
 export const formatResults = (results, style) =>
   [
-    describeSetup(results),
+    `${describeMethod(results)} ${describeVersions(results)}`,
     ...standingsOf(results).flatMap((standing) => sectionOf(standing, style)),
     results.reports.flatMap(troublesOf).join("\n"),
   ]

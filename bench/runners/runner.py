@@ -51,11 +51,15 @@ def time_steps(step, drain, batch_seconds):
         drain()
         return time.perf_counter() - start
 
-    time_batch(1)
-    steps = 1
-    while (seconds := time_batch(steps)) < batch_seconds:
-        steps = math.ceil(steps * min(10, 1.1 * batch_seconds / seconds))
-    return 1e6 * statistics.median(time_batch(steps) for _ in range(BATCHES)) / steps
+    drain()
+    steps, times = 1, []
+    while len(times) < BATCHES:
+        seconds = time_batch(steps)
+        if seconds >= batch_seconds:
+            times.append(seconds)
+        else:
+            steps, times = math.ceil(steps * min(10, 1.2 * batch_seconds / seconds)), []
+    return 1e6 * statistics.median(times) / steps
 
 
 def mean_square(x):

@@ -102,6 +102,8 @@ def graphed(step):
         graph.replay()
         return result
 
+    # A graph holds only the addresses of its inputs.
+    replay.inputs = step.args
     return replay
 
 

@@ -19,13 +19,14 @@ export async function timeSteps(
     await drain();
     return performance.now() - start;
   };
-  await timeBatch(1);
-  // Finding the size of a batch is the rest of the warm-up.
+  await drain();
+  // A batch that is too short starts the count again, so the warm-up lasts while steps get faster.
   let steps = 1;
-  for (let time; (time = await timeBatch(steps)) < batchMilliseconds;) {
-    steps = Math.ceil(steps * Math.min(10, (1.1 * batchMilliseconds) / time));
+  let times: number[] = [];
+  while (times.length < BATCHES) {
+    const time = await timeBatch(steps);
+    if (time >= batchMilliseconds) times.push(time);
+    else [steps, times] = [Math.ceil(steps * Math.min(10, (1.2 * batchMilliseconds) / time)), []];
   }
-  const times: number[] = [];
-  while (times.length < BATCHES) times.push(await timeBatch(steps));
   return (1000 * times.sort((a, b) => a - b)[BATCHES >> 1]) / steps;
 }

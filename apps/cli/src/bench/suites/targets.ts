@@ -3,6 +3,7 @@ import { allPairs, nearest } from "../families/distances.js";
 import { add, chainedAdds, copy, fused, normal, takeRows } from "../families/elementwise.js";
 import { gbmv, gemv, gemvBatch, gerBatch, matmul } from "../families/products.js";
 import { cosineOfRows, maxAlong, sum, sumAlong, sumOnHost } from "../families/reductions.js";
+import { sinkhorn } from "../families/sinkhorn.js";
 import { download, upload } from "../families/transfers.js";
 import { input } from "../inputs.js";
 import type { Target, Workload } from "../workload.js";
@@ -88,6 +89,8 @@ export function targets(scale: Scale): Workload[] {
       { ...cuda(1.5), mostExtraBytes: 256e6 },
       portable(0.7, ["cuda"]),
     ),
+    aim(sinkhorn(scale.side(512), 100), cuda(1.2)),
+    aim(sinkhorn(n, 100), memoryBound(1.1)),
     ...[small, long].flatMap((x) => [upload(x), download(x)]),
   ];
 }
