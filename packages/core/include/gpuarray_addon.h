@@ -5,6 +5,7 @@
 #include <napi.h>
 #include <uv.h>
 
+#include <chrono>
 #include <cmath>
 #include <functional>
 #include <memory>
@@ -47,6 +48,20 @@ inline size_t toSize(const Napi::Value& value, double most = 9007199254740991.0)
   return static_cast<size_t>(number);
 }
 
+inline int toInt(const Napi::Value& value) { return static_cast<int>(toSize(value, INT32_MAX)); }
+
+// Addresses and other programs' handles cross to JavaScript as bigints.
+inline uint64_t toAddress(const Napi::Value& value) {
+  bool isExact = false;
+  const uint64_t address = value.As<Napi::BigInt>().Uint64Value(&isExact);
+  if (!isExact) fail(value.Env(), "argument", "it does not fit in 64 unsigned bits");
+  return address;
+}
+
+inline Napi::Value fromHandle(Napi::Env env, const void* handle) {
+  return Napi::BigInt::New(env, static_cast<uint64_t>(reinterpret_cast<uintptr_t>(handle)));
+}
+
 inline std::string toString(const Napi::Value& value) { return value.As<Napi::String>(); }
 
 struct Bytes {
@@ -67,11 +82,22 @@ inline void checkRange(Napi::Env env, size_t offset, size_t length, size_t size)
   if (offset > size || length > size - offset) fail(env, "driver", "A range overruns its buffer.");
 }
 
+// Asks `isDone` until it says yes, or the given milliseconds have passed.
+template <class Question>
+Napi::Value spinUntil(const Napi::Value& milliseconds, Question isDone) {
+  const std::chrono::duration<double, std::milli> patience(
+      milliseconds.As<Napi::Number>().DoubleValue());
+  const auto start = std::chrono::steady_clock::now();
+  bool answer = isDone();
+  while (!answer && std::chrono::steady_clock::now() - start < patience) answer = isDone();
+  return Napi::Boolean::New(milliseconds.Env(), answer);
+}
+
 // Owns driver objects, and gives JavaScript numbers for them. A stale number is an error.
 template <class T>
 class Table {
  public:
-  Napi::Value add(Napi::Env env, std::unique_ptr<T> item) {
+  Napi::Value add(Napi::Env env, std::shared_ptr<T> item) {
     if (vacant_.empty()) {
       vacant_.push_back(items_.size());
       items_.emplace_back();
@@ -82,11 +108,18 @@ class Table {
     return Napi::Number::New(env, static_cast<double>(id));
   }
 
-  T& at(const Napi::Value& id) { return *items_[find(id)]; }
+  const std::shared_ptr<T>& find(Napi::Env env, size_t id) const {
+    if (id >= items_.size() || !items_[id]) fail(env, "driver", "No such handle.");
+    return items_[id];
+  }
 
-  void remove(const Napi::Value& id) {
-    vacant_.push_back(find(id));
-    items_[vacant_.back()].reset();
+  T& at(const Napi::Value& id) const { return *find(id.Env(), toSize(id)); }
+
+  std::shared_ptr<T> remove(const Napi::Value& id) {
+    const size_t index = toSize(id);
+    find(id.Env(), index);
+    vacant_.push_back(index);
+    return std::move(items_[index]);
   }
 
   void clear() {
@@ -95,13 +128,7 @@ class Table {
   }
 
  private:
-  size_t find(const Napi::Value& id) {
-    const size_t index = toSize(id);
-    if (index >= items_.size() || !items_[index]) fail(id.Env(), "driver", "No such handle.");
-    return index;
-  }
-
-  std::vector<std::unique_ptr<T>> items_;
+  std::vector<std::shared_ptr<T>> items_;
   std::vector<size_t> vacant_;
 };
 

@@ -1,47 +1,54 @@
 #pragma once
 
-#include "driver.h"
+#include "program.h"
 
 namespace gpuarray {
 
-// One column-major matrix of a batch, in cuBLAS's terms.
-struct BlasMatrix {
-  Address address;
-  int isTransposed;
-  int leading;
-  long long batchStride;
-};
+// A batch of column-major products, in cuBLAS's terms. Read from a `Gemm` of cublas.ts.
+struct GemmPlan {
+  struct Matrix {
+    // Which of a launch's buffers and offsets are this matrix's.
+    size_t operand;
+    size_t byteLength;
+    int isTransposed;
+    int leading;
+    long long batchStride;
+  };
 
-struct Gemm {
-  int dataType;
-  int computeType;
+  explicit GemmPlan(const Napi::Value& value);
+
+  int dataType, computeType;
   int batch, m, n, k;
-  BlasMatrix a, b, c;
-  // In the compute type, on the host.
-  const void* alpha;
-  const void* beta;
+  size_t itemBytes;
+  Matrix matrices[3];
 };
 
 // cuBLAS on one stream. The caller makes the context current.
-class Blas {
+class Blas : public std::enable_shared_from_this<Blas> {
  public:
-  Blas(const Napi::Value& path, Handle stream);
-  void gemm(Napi::Env env, const Gemm& call);
+  Blas(const Napi::Value& path, const Driver& driver, Handle stream);
+  std::shared_ptr<Program> gemm(Napi::Env env, const GemmPlan& plan);
 
  private:
+  class Gemm;
+
   void start(Napi::Env env);
 
-  Handle stream_;
+  const Driver& driver_;
+  const Handle stream_;
   int (*create_)(Handle*);
   int (*destroy_)(Handle);
   int (*setStream_)(Handle, Handle);
+  int (*setWorkspace_)(Handle, Address, size_t);
   int (*setMathMode_)(Handle, int);
   int (*gemm_)(Handle, int, int, int, int, int, const void*, Address, int, int, Address, int, int,
                const void*, Address, int, int, int, int);
   int (*gemmBatch_)(Handle, int, int, int, int, int, const void*, Address, int, int, long long,
                     Address, int, int, long long, const void*, Address, int, int, long long, int,
                     int, int);
+  Owned<Address> workspace_;
   Owned<Handle> handle_;
+  bool hasStarted_ = false;
 };
 
 }  // namespace gpuarray

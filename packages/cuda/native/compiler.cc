@@ -4,13 +4,15 @@ namespace gpuarray {
 
 Napi::Function Compiler::define(Napi::Env env) {
   return DefineClass(env, "Compiler",
-                     {InstanceMethod<&Compiler::architectures>("architectures"),
+                     {InstanceMethod<&Compiler::version>("version"),
+                      InstanceMethod<&Compiler::architectures>("architectures"),
                       InstanceMethod<&Compiler::compile>("compile")});
 }
 
 Compiler::Compiler(const Napi::CallbackInfo& info) : ObjectWrap(info) {
   Library library(info[0]);
   library.bind(getErrorString_, "nvrtcGetErrorString");
+  library.bind(version_, "nvrtcVersion");
   library.bind(getNumSupportedArchs_, "nvrtcGetNumSupportedArchs");
   library.bind(getSupportedArchs_, "nvrtcGetSupportedArchs");
   library.bind(createProgram_, "nvrtcCreateProgram");
@@ -24,6 +26,13 @@ Compiler::Compiler(const Napi::CallbackInfo& info) : ObjectWrap(info) {
 
 void Compiler::check(int result, const char* call) {
   if (result != 0) fail(Env(), "driver", std::string(call) + " failed: " + getErrorString_(result));
+}
+
+Napi::Value Compiler::version(const Napi::CallbackInfo& info) {
+  int major = 0;
+  int minor = 0;
+  check(version_(&major, &minor), "nvrtcVersion");
+  return Napi::String::New(info.Env(), std::to_string(major) + "." + std::to_string(minor));
 }
 
 Napi::Value Compiler::architectures(const Napi::CallbackInfo& info) {

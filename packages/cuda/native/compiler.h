@@ -11,11 +11,13 @@ class Compiler : public Napi::ObjectWrap<Compiler> {
   explicit Compiler(const Napi::CallbackInfo& info);
 
  private:
+  Napi::Value version(const Napi::CallbackInfo& info);
   Napi::Value architectures(const Napi::CallbackInfo& info);
   Napi::Value compile(const Napi::CallbackInfo& info);
   void check(int result, const char* call);
 
   const char* (*getErrorString_)(int);
+  int (*version_)(int*, int*);
   int (*getNumSupportedArchs_)(int*);
   int (*getSupportedArchs_)(int*);
   int (*createProgram_)(void**, const char*, const char*, int, const char**, const char**);

@@ -26,25 +26,37 @@ Driver::Driver(const Napi::Value& path) {
   library.bind(deviceGetAttribute, "cuDeviceGetAttribute");
   library.bind(deviceTotalMem, "cuDeviceTotalMem_v2");
   library.bind(primaryCtxRetain, "cuDevicePrimaryCtxRetain");
+  library.bind(ctxGetCurrent, "cuCtxGetCurrent");
   library.bind(ctxSetCurrent, "cuCtxSetCurrent");
   library.bind(streamCreate, "cuStreamCreate");
+  library.bind(streamQuery, "cuStreamQuery");
   library.bind(streamSynchronize, "cuStreamSynchronize");
   library.bind(streamDestroy, "cuStreamDestroy_v2");
+  library.bind(streamBeginCapture, "cuStreamBeginCapture_v2");
+  library.bind(streamEndCapture, "cuStreamEndCapture");
+  library.bind(graphInstantiate, "cuGraphInstantiateWithFlags");
+  library.bind(graphLaunch, "cuGraphLaunch");
+  library.bind(graphExecDestroy, "cuGraphExecDestroy");
+  library.bind(graphDestroy, "cuGraphDestroy");
   library.bind(memAlloc, "cuMemAlloc_v2");
   library.bind(memFree, "cuMemFree_v2");
   library.bind(memAllocAsync, "cuMemAllocAsync");
   library.bind(memFreeAsync, "cuMemFreeAsync");
   library.bind(memAllocHost, "cuMemAllocHost_v2");
   library.bind(memFreeHost, "cuMemFreeHost");
+  library.bind(memGetAddressRange, "cuMemGetAddressRange_v2");
+  library.bind(pointerGetAttribute, "cuPointerGetAttribute");
   library.bind(memcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
   library.bind(memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
   library.bind(eventCreate, "cuEventCreate");
   library.bind(eventRecord, "cuEventRecord");
   library.bind(eventQuery, "cuEventQuery");
+  library.bind(eventElapsedTime, "cuEventElapsedTime");
   library.bind(eventDestroy, "cuEventDestroy_v2");
   library.bind(moduleLoadData, "cuModuleLoadData");
   library.bind(moduleGetFunction, "cuModuleGetFunction");
   library.bind(moduleUnload, "cuModuleUnload");
+  library.bind(funcGetAttribute, "cuFuncGetAttribute");
   library.bind(launchKernel, "cuLaunchKernel");
   check(path.Env(), init(0), "cuInit");
 }
@@ -82,7 +94,7 @@ Napi::Value describeDriver(const Napi::CallbackInfo& info) {
     Napi::Array attributes = Napi::Array::New(env);
     for (uint32_t i = 0; i < ids.Length(); i++) {
       int value = 0;
-      const int id = static_cast<int>(toSize(ids[i], INT32_MAX));
+      const int id = toInt(ids[i]);
       driver.check(env, driver.deviceGetAttribute(&value, id, device), "cuDeviceGetAttribute");
       attributes.Set(i, value);
     }

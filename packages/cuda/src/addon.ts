@@ -1,48 +1,35 @@
 // The addon's interface, as native/ implements it.
 import { UnavailableError } from "@gpuarray/core";
-import type { Grid, NativeQueue } from "@gpuarray/core/backend";
+import type { Kernel, NativeQueue } from "@gpuarray/core/backend";
 import { createRequire } from "node:module";
+import type { Gemm } from "./cublas.js";
 
 export interface NativeCompiler {
+  /** Such as "13.0". */
+  version(): string;
   /** The compute capabilities that it can target, such as 90. */
   architectures(): Int32Array;
   /** Gives a cubin. */
   compile(source: string, options: readonly string[]): Uint8Array;
 }
 
-export interface GemmSizes {
-  readonly dataType: number;
-  readonly computeType: number;
-  readonly batch: number;
-  readonly m: number;
-  readonly n: number;
-  readonly k: number;
-}
-
-/** A batch of column-major matrices. */
-export interface GemmMatrix {
-  readonly buffer: number;
-  readonly byteOffset: number;
-  readonly byteLength: number;
-  readonly isTransposed: boolean;
-  readonly leading: number;
-  readonly batchStride: number;
-}
-
 export interface CudaQueue extends NativeQueue {
-  load(cubin: Uint8Array, name: string, groupShape: Grid): number;
-  launch(
-    program: number,
-    buffers: readonly number[],
-    args: Uint8Array,
-    x: number,
-    y: number,
-    z: number,
-  ): void;
-  release(program: number): void;
+  load(cubin: Uint8Array, kernel: Kernel): number;
   openBlas(path: string): void;
-  /** `factors` holds alpha at byte 0 and beta at byte 16, in the compute type. */
-  gemm(sizes: GemmSizes, a: GemmMatrix, b: GemmMatrix, c: GemmMatrix, factors: Uint8Array): void;
+  /** A program that is launched with the buffers and arguments of a `MatrixProduct`. */
+  loadGemm(gemm: Gemm): number;
+
+  /** Gives a graph of these launches, and runs none of them. */
+  capture(commands: readonly Uint8Array[]): number;
+  replay(graph: number): void;
+  releaseGraph(graph: number): void;
+
+  /** The whole allocation that a pointer lies in, which must be on this GPU. */
+  findAllocation(pointer: bigint): { start: bigint; bytes: number };
+  /** A buffer on memory that `free` leaves alone. */
+  borrow(start: bigint, bytes: number): number;
+  addressOf(buffer: number): bigint;
+  handles(): { context: bigint; stream: bigint };
 }
 
 export interface Addon {

@@ -10,7 +10,7 @@ import { printCuda } from "./print.js";
 
 function compilerOrSkip(skip) {
   try {
-    return new Compiler(90, 13);
+    return new Compiler(90, 13000);
   } catch (error) {
     if (!(error instanceof UnavailableError) || required.includes("nvrtc")) throw error;
     console.log(`Skipped compiling CUDA C: ${error.message}`);

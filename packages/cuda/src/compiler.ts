@@ -1,14 +1,20 @@
 import { CompileError, UnavailableError } from "@gpuarray/core";
+import { DiskCache } from "@gpuarray/core/node";
 import { loadAddon, type NativeCompiler } from "./addon.js";
-import { candidatesFor, firstUsable } from "./libraries.js";
+import { candidatesFor, firstUsable, majorOf } from "./libraries.js";
 
-/** NVRTC, set up for one GPU architecture. */
+/** NVRTC, set up for one GPU architecture, and the cubins that it has left on disk. */
 export class Compiler {
+  compilations = 0;
+  readonly #cache = new DiskCache("cuda");
+  /** All that a cubin depends on but its source. */
+  readonly #key: readonly string[];
   readonly #nvrtc: NativeCompiler;
   readonly #options: readonly string[];
 
   /** `capability` is ten times the compute capability's major number, plus its minor one. */
-  constructor(capability: number, driverMajor: number) {
+  constructor(capability: number, driverVersion: number) {
+    const driverMajor = majorOf(driverVersion);
     const found = firstUsable(candidatesFor("nvrtc", driverMajor), (path) => {
       const nvrtc = new (loadAddon().Compiler)(path);
       // A cubin also runs on later chips of its major version. PTX would need a newer driver.
@@ -26,14 +32,29 @@ export class Compiler {
     this.#nvrtc = found.nvrtc;
     // Products are fused only where the kernel asks, so that every backend rounds alike.
     this.#options = [`--gpu-architecture=sm_${found.architecture}`, "--fmad=false"];
+    this.#key = [
+      `NVRTC ${found.nvrtc.version()}`,
+      `driver ${driverVersion}`,
+      `sm_${capability}`,
+      ...this.#options,
+    ];
   }
 
-  /** Gives a cubin. */
+  /** The cubin that an earlier `compile` made of this source, in any process. */
+  stored(source: string): Uint8Array | undefined {
+    return this.#cache.get([...this.#key, source]);
+  }
+
+  /** Gives a cubin, and stores it. */
   compile(name: string, source: string): Uint8Array {
+    let cubin: Uint8Array;
     try {
-      return this.#nvrtc.compile(source, this.#options);
+      cubin = this.#nvrtc.compile(source, this.#options);
     } catch (error) {
       throw new CompileError(name, (error as Error).message, source);
     }
+    this.compilations++;
+    this.#cache.set([...this.#key, source], cubin);
+    return cubin;
   }
 }

@@ -51,14 +51,15 @@ function emulate({ sizes: { batch, m, n, k }, matrices, itemBytes }: Gemm, buffe
     [m, n],
   ];
   const [left, right, result] = matrices.map((matrix, which) => {
-    const { name, isTransposed, leading, batchStride, byteLength } = matrix;
+    const { operand, isTransposed, leading, batchStride, byteLength } = matrix;
+    const name = (["a", "b", "c"] as const)[operand];
     expect(leading).toBeGreaterThanOrEqual(shapes[which][Number(isTransposed)]);
     expect(byteLength).toBe(buffers[name].length * itemBytes);
     const at = (s: number, i: number, j: number): number =>
       s * batchStride + (isTransposed ? j + i * leading : i + j * leading);
     return { cells: buffers[name], at };
   });
-  expect(matrices[2]).toMatchObject({ name: "c", isTransposed: false });
+  expect(matrices[2]).toMatchObject({ operand: 2, isTransposed: false });
   for (const [s, i, j] of cellsOf(batch, m, n)) {
     for (const p of range(k))
       result.cells[result.at(s, i, j)] +=

@@ -1,7 +1,6 @@
 // Restates a product of strided views as a column-major cuBLAS call, where one can express it.
 import type { DType } from "@gpuarray/core";
-import { PRODUCT_ARGUMENTS, type MatrixProduct, type MatrixStrides } from "@gpuarray/core/backend";
-import type { CudaQueue, GemmMatrix, GemmSizes } from "./addon.js";
+import type { MatrixProduct, MatrixStrides } from "@gpuarray/core/backend";
 
 /** `cudaDataType` and `cublasComputeType_t`. Neither compute type here uses TF32. */
 const [COMPUTE_32F, COMPUTE_64F] = [68, 70];
@@ -17,12 +16,18 @@ const MAX_INT = 2 ** 31 - 1;
 
 const NAMES = ["a", "b", "c"] as const;
 
-type Placement = Omit<GemmMatrix, "buffer" | "byteOffset"> & {
-  readonly name: (typeof NAMES)[number];
-};
+/** A batch of column-major matrices. */
+interface Placement {
+  /** Its place among a, b and c. */
+  readonly operand: number;
+  readonly byteLength: number;
+  readonly isTransposed: boolean;
+  readonly leading: number;
+  readonly batchStride: number;
+}
 
 export interface Gemm {
-  readonly sizes: GemmSizes;
+  readonly sizes: Readonly<Record<"dataType" | "computeType" | "batch" | "m" | "n" | "k", number>>;
   readonly itemBytes: number;
   /** The left factor, the right factor and the result, as cuBLAS is to see them. */
   readonly matrices: readonly Placement[];
@@ -38,14 +43,19 @@ export function planGemm(product: MatrixProduct): Gemm | undefined {
   // A row-major result is the column-major result of the transposed product: cᵀ = bᵀ · aᵀ.
   const isFlipped = product.c[1] !== 1;
   const [m, n] = isFlipped ? [product.n, product.m] : [product.m, product.n];
-  const place = (name: Placement["name"], rows: number, columns: number): Placement | undefined => {
+  const place = (
+    name: (typeof NAMES)[number],
+    rows: number,
+    columns: number,
+  ): Placement | undefined => {
     const [step, row, column] = isFlipped ? flipped(product[name]) : product[name];
     const isTransposed = row !== 1 || column < rows;
     const [unit, leading, length] = isTransposed ? [column, row, columns] : [row, column, rows];
     const batchStride = batch > 1 ? step : 0;
     if (unit !== 1 || leading < length || leading > MAX_INT || batchStride < 0) return undefined;
     const last = (batch - 1) * batchStride + (rows - 1) * row + (columns - 1) * column;
-    return { name, isTransposed, leading, batchStride, byteLength: (last + 1) * type.bytes };
+    const byteLength = (last + 1) * type.bytes;
+    return { operand: NAMES.indexOf(name), isTransposed, leading, batchStride, byteLength };
   };
   const [left, right, result] = [
     place(isFlipped ? "b" : "a", m, k),
@@ -58,27 +68,4 @@ export function planGemm(product: MatrixProduct): Gemm | undefined {
     itemBytes: type.bytes,
     matrices: [left, right, result],
   };
-}
-
-export function launchGemm(
-  queue: CudaQueue,
-  gemm: Gemm,
-  buffers: readonly number[],
-  args: Uint8Array,
-): void {
-  const view = new DataView(args.buffer, args.byteOffset);
-  const [a, b, c] = gemm.matrices.map((matrix) => ({
-    ...matrix,
-    buffer: buffers[NAMES.indexOf(matrix.name)],
-    byteOffset: Number(view.getBigInt64(PRODUCT_ARGUMENTS[matrix.name], true)) * gemm.itemBytes,
-  }));
-  const { alpha, beta } = PRODUCT_ARGUMENTS;
-  const [aRe, aIm, bRe, bIm] = [alpha, alpha + 8, beta, beta + 8].map((at) =>
-    view.getFloat64(at, true),
-  );
-  const factors =
-    gemm.sizes.computeType === COMPUTE_64F
-      ? Float64Array.of(aRe, aIm, bRe, bIm)
-      : Float32Array.of(aRe, aIm, 0, 0, bRe, bIm, 0, 0);
-  queue.gemm(gemm.sizes, a, b, c, new Uint8Array(factors.buffer));
 }

@@ -1,7 +1,7 @@
 import { UnavailableError, type DeviceSummary } from "@gpuarray/core";
 import type { BackendDescription } from "@gpuarray/core/backend";
 import { loadAddon } from "./addon.js";
-import { DRIVER } from "./libraries.js";
+import { DRIVER, majorOf } from "./libraries.js";
 import { TARGET } from "./print.js";
 
 export interface CudaDevice extends DeviceSummary {
@@ -9,7 +9,8 @@ export interface CudaDevice extends DeviceSummary {
   /** The compute capability, such as 90. */
   readonly capability: number;
   readonly hasMemoryPools: boolean;
-  /** The CUDA version of the driver. */
+  /** The CUDA version of the driver, such as 13000, and its major number. */
+  readonly driverVersion: number;
   readonly driverMajor: number;
 }
 
@@ -27,7 +28,8 @@ export function findDevices(): CudaDevice[] {
       bytes,
       capability: 10 * major + minor,
       hasMemoryPools: pools !== 0,
-      driverMajor: Math.floor(version / 1000),
+      driverVersion: version,
+      driverMajor: majorOf(version),
     }));
   } catch (cause) {
     throw new UnavailableError(

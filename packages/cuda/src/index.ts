@@ -12,6 +12,8 @@ import { Compiler } from "./compiler.js";
 import { describe, findDevices, type CudaDevice } from "./devices.js";
 import { candidatesFor, DRIVER, firstUsable } from "./libraries.js";
 
+export { expose, handlesOf, wrap, type CudaHandles, type ExposedMemory } from "./interop.js";
+
 export interface CudaOptions extends DeviceOptions {
   /** Set to false to run matrix products on gpuarray's own kernels, as where cuBLAS is absent. */
   readonly cublas?: boolean;
@@ -39,7 +41,7 @@ export async function openDevice(options?: CudaOptions): Promise<Device> {
   const devices = findDevices();
   const ordinal = chooseDevice(devices, wanted);
   const device = devices[ordinal];
-  const compiler = new Compiler(device.capability, device.driverMajor);
+  const compiler = new Compiler(device.capability, device.driverVersion);
   const queue = openQueue(ordinal, device);
   const blasPaths = cublas ? candidatesFor("cublas", device.driverMajor) : [];
   const hasCublas = firstUsable(blasPaths, (path) => (queue.openBlas(path), true)) ?? false;

@@ -9,6 +9,9 @@ export const DRIVER = isWindows ? "nvcuda.dll" : "libcuda.so.1";
 /** The CUDA versions whose libraries this package knows, newest first. */
 export const MAJOR_VERSIONS = [13, 12];
 
+/** The driver writes CUDA 12.8 as 12080. */
+export const majorOf = (driverVersion: number): number => Math.floor(driverVersion / 1000);
+
 const FILES = {
   nvrtc: (major: number) => (isWindows ? `nvrtc64_${major}0_0.dll` : `libnvrtc.so.${major}`),
   cublas: (major: number) => (isWindows ? `cublas64_${major}.dll` : `libcublas.so.${major}`),

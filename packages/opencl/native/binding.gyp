@@ -2,12 +2,25 @@
   "targets": [
     {
       "target_name": "opencl",
-      "sources": ["addon.cc", "driver.cc", "queue.cc"],
+      "sources": [
+        "addon.cc",
+        "driver.cc",
+        "fences.cc",
+        "foreign.cc",
+        "memory.cc",
+        "programs.cc",
+        "queue.cc",
+      ],
       "include_dirs": [
         "<!(node -p \"require('node-addon-api').include_dir\")",
         "<!(node -p \"path.join(require.resolve('@gpuarray/core/package.json'), '../include')\")",
       ],
-      "defines": ["NAPI_VERSION=8", "NAPI_CPP_EXCEPTIONS", "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS"],
+      "defines": [
+        "NAPI_VERSION=8",
+        "NAPI_CPP_EXCEPTIONS",
+        "NODE_ADDON_API_CPP_EXCEPTIONS_ALL",
+        "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS",
+      ],
       "cflags_cc!": ["-fno-exceptions"],
       "cflags_cc": ["-Wall", "-Wextra", "-Werror", "-fvisibility=hidden"],
       "xcode_settings": {"GCC_ENABLE_CPP_EXCEPTIONS": "YES", "GCC_TREAT_WARNINGS_AS_ERRORS": "YES"},

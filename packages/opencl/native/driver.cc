@@ -15,10 +15,14 @@ Driver::Driver(const Napi::Value& path) {
   library.bind(getDeviceIDs, "clGetDeviceIDs");
   library.bind(getDeviceInfo, "clGetDeviceInfo");
   library.bind(createContext, "clCreateContext");
+  library.bind(getContextInfo, "clGetContextInfo");
+  library.bind(retainContext, "clRetainContext");
   library.bind(releaseContext, "clReleaseContext");
   library.bind(createCommandQueue, "clCreateCommandQueue");
   library.bind(releaseCommandQueue, "clReleaseCommandQueue");
   library.bind(createBuffer, "clCreateBuffer");
+  library.bind(getMemObjectInfo, "clGetMemObjectInfo");
+  library.bind(retainMemObject, "clRetainMemObject");
   library.bind(releaseMemObject, "clReleaseMemObject");
   library.bind(enqueueMigrateMemObjects, "clEnqueueMigrateMemObjects");
   library.bind(enqueueMapBuffer, "clEnqueueMapBuffer");
@@ -26,13 +30,18 @@ Driver::Driver(const Napi::Value& path) {
   library.bind(enqueueWriteBuffer, "clEnqueueWriteBuffer");
   library.bind(enqueueReadBuffer, "clEnqueueReadBuffer");
   library.bind(enqueueMarkerWithWaitList, "clEnqueueMarkerWithWaitList");
+  library.bind(enqueueBarrierWithWaitList, "clEnqueueBarrierWithWaitList");
   library.bind(getEventInfo, "clGetEventInfo");
+  library.bind(getEventProfilingInfo, "clGetEventProfilingInfo");
   library.bind(releaseEvent, "clReleaseEvent");
   library.bind(createProgramWithSource, "clCreateProgramWithSource");
+  library.bind(createProgramWithBinary, "clCreateProgramWithBinary");
   library.bind(buildProgram, "clBuildProgram");
+  library.bind(getProgramInfo, "clGetProgramInfo");
   library.bind(getProgramBuildInfo, "clGetProgramBuildInfo");
   library.bind(releaseProgram, "clReleaseProgram");
   library.bind(createKernel, "clCreateKernel");
+  library.bind(getKernelWorkGroupInfo, "clGetKernelWorkGroupInfo");
   library.bind(setKernelArg, "clSetKernelArg");
   library.bind(releaseKernel, "clReleaseKernel");
   library.bind(enqueueNDRangeKernel, "clEnqueueNDRangeKernel");
@@ -72,11 +81,8 @@ Napi::Value describeDevices(const Napi::CallbackInfo& info) {
     Napi::Array answers = Napi::Array::New(env);
     for (uint32_t i = 0; i < ids.Length(); i++) {
       const auto id = static_cast<uint32_t>(toSize(ids[i], UINT32_MAX));
-      size_t size = 0;
-      check(env, driver.getDeviceInfo(device, id, 0, nullptr, &size), "clGetDeviceInfo");
-      Napi::Buffer<char> answer = Napi::Buffer<char>::New(env, size);
-      check(env, driver.getDeviceInfo(device, id, size, answer.Data(), nullptr), "clGetDeviceInfo");
-      answers.Set(i, answer);
+      const auto answer = askList<char>(env, "clGetDeviceInfo", driver.getDeviceInfo, id, device);
+      answers.Set(i, Napi::Buffer<char>::Copy(env, answer.data(), answer.size()));
     }
     devices.Set(devices.Length(), answers);
   }

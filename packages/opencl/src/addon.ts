@@ -1,26 +1,26 @@
 // The addon's interface, as native/ implements it.
 import { UnavailableError } from "@gpuarray/core";
-import type { Grid, NativeQueue } from "@gpuarray/core/backend";
+import type { Kernel, NativeQueue } from "@gpuarray/core/backend";
 import { createRequire } from "node:module";
 
 export interface OpenClQueue extends NativeQueue {
-  compile(source: string, options: string, name: string, groupShape: Grid): number;
-  launch(
-    program: number,
-    buffers: readonly number[],
-    args: Uint8Array,
-    x: number,
-    y: number,
-    z: number,
-  ): void;
-  release(program: number): void;
+  compile(source: string, options: string, kernel: Kernel): number;
+  /** As `compile`, from what `binary` gave. */
+  load(binary: Uint8Array, options: string, kernel: Kernel): number;
   flush(): void;
+
+  /** Retains a `cl_mem` of this context, until `free`. */
+  borrow(memory: bigint): { buffer: number; bytes: number };
+  memoryOf(buffer: number): bigint;
+  handles(): { context: bigint; device: bigint; queue: bigint };
 }
 
 export interface Addon {
   /** For each device of each platform, the bytes that `clGetDeviceInfo` gives for each id. */
   describeDevices(libraryPath: string, infoIds: readonly number[]): Buffer[][];
-  Queue: new (libraryPath: string, deviceIndex: number) => OpenClQueue;
+  /** Indices into that list; none if the handle is no `cl_context`. */
+  devicesOfContext(libraryPath: string, context: bigint): number[];
+  Queue: new (libraryPath: string, deviceIndex: number, context?: bigint) => OpenClQueue;
 }
 
 const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {

@@ -3,9 +3,11 @@ import {
   codeOf,
   NativeBackend,
   type Backend,
+  type ForeignBuffer,
   type Kernel,
   type NativeProgram,
 } from "@gpuarray/core/backend";
+import { DiskCache } from "@gpuarray/core/node";
 import type { OpenClQueue } from "./addon.js";
 import type { OpenClDevice } from "./devices.js";
 import { printOpenCl } from "./print.js";
@@ -15,6 +17,8 @@ export class OpenClBackend
   implements Backend<number, NativeProgram>
 {
   readonly print = printOpenCl;
+  compilations = 0;
+  readonly #cache = new DiskCache("opencl");
 
   constructor(
     queue: OpenClQueue,
@@ -23,29 +27,57 @@ export class OpenClBackend
     super(queue);
   }
 
-  compile(source: string, { name, groupShape }: Kernel): NativeProgram {
-    const { queue, description } = this;
-    let id: number;
-    const build = (): void => {
-      try {
-        id = queue.compile(source, description.buildOptions, name, groupShape);
-      } catch (error) {
-        throw codeOf(error) === "compile"
-          ? new CompileError(name, (error as Error).message, source)
-          : error;
-      }
-    };
-    // A GPU's driver also loads what it builds.
-    if (description.kind === "gpu") this.whenIdle(build);
-    else this.checked(build);
-    return {
-      launch: (buffers, args, groups) =>
-        queue.launch(id, buffers, args, groups[0], groups[1], groups[2]),
-      release: () => queue.release(id),
-    };
+  compile(source: string, kernel: Kernel): NativeProgram {
+    const { identity, buildOptions, kind } = this.description;
+    const key = [identity, buildOptions, source];
+    const stored = this.#cache.get(key);
+    const load = (): number => this.#load(stored, kernel) ?? this.#build(source, kernel, key);
+    // A GPU's driver may wait for the device as it builds. That can be put off only for a source
+    // that is known to compile, since a CompileError is due now.
+    return stored && kind === "gpu" ? this.loadWhenIdle(load) : this.loaded(this.checked(load));
   }
 
-  flush(): void {
+  override flush(): void {
+    super.flush();
     this.checked(() => this.queue.flush());
+  }
+
+  identify(buffer: number): bigint {
+    return this.queue.memoryOf(buffer);
+  }
+
+  borrow(memory: bigint): ForeignBuffer<number> {
+    const { buffer, bytes } = this.withHandle(
+      memory,
+      "a read-write cl_mem of handlesOf(device).context",
+      (handle) => this.queue.borrow(handle),
+    );
+    return { buffer, byteLength: bytes, identity: memory, release: () => this.free(buffer) };
+  }
+
+  handles(): ReturnType<OpenClQueue["handles"]> {
+    return this.share(() => this.queue.handles());
+  }
+
+  /** Undefined if there is no binary, or the driver rejects it. */
+  #load(binary: Uint8Array | undefined, kernel: Kernel): number | undefined {
+    try {
+      return binary && this.queue.load(binary, this.description.buildOptions, kernel);
+    } catch {
+      return undefined;
+    }
+  }
+
+  #build(source: string, kernel: Kernel, key: readonly string[]): number {
+    try {
+      const program = this.queue.compile(source, this.description.buildOptions, kernel);
+      this.compilations++;
+      // Asking for a binary can cost as much as building it.
+      if (this.#cache.folder) this.#cache.set(key, this.queue.binary(program));
+      return program;
+    } catch (error) {
+      if (codeOf(error) !== "compile") throw error;
+      throw new CompileError(kernel.name, (error as Error).message, source);
+    }
   }
 }

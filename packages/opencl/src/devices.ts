@@ -4,6 +4,8 @@ import { LIBRARY, loadAddon } from "./addon.js";
 
 export interface OpenClDevice extends BackendDescription {
   readonly buildOptions: string;
+  /** Tells apart the devices and drivers that may not share a binary. */
+  readonly identity: string;
 }
 
 /** `cl_device_info`. */
@@ -16,7 +18,10 @@ const INFO = {
   singleConfig: 0x101b,
   localBytes: 0x1023,
   name: 0x102b,
+  vendor: 0x102c,
+  driverVersion: 0x102d,
   profile: 0x102e,
+  version: 0x102f,
   extensions: 0x1030,
 };
 
@@ -48,6 +53,7 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
     dialect: "opencl",
     name: text("name"),
     kind: number("type") & CPU_TYPE ? "cpu" : "gpu",
+    identity: (["vendor", "name", "version", "driverVersion"] as const).map(text).join("\n"),
     flushesSubnormals: !(number("singleConfig") & HAS_SUBNORMALS),
     buildOptions: `-cl-std=CL1.2 -w${number("singleConfig") & CAN_ROUND_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""}`,
     target: {

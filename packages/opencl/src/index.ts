@@ -1,4 +1,5 @@
 import {
+  ArgumentError,
   UnavailableError,
   type Device,
   type DeviceOptions,
@@ -9,12 +10,29 @@ import { LIBRARY, loadAddon, type OpenClQueue } from "./addon.js";
 import { OpenClBackend } from "./backend.js";
 import { findDevices } from "./devices.js";
 
+export { expose, handlesOf, wrap, type ExposedMemory, type OpenClHandles } from "./interop.js";
+
+export interface OpenClOptions extends DeviceOptions {
+  /** A `cl_context` to work in, so as to share its buffers. `device` then chooses among its devices. */
+  readonly context?: bigint;
+}
+
 /** The devices of every OpenCL platform; none if there is no driver. */
 export const listDevices = (): Promise<DeviceSummary[]> => listOrNone(findDevices);
 
-function openQueue(index: number, name: string): OpenClQueue {
+function devicesOfContext(context: unknown): number[] {
+  const isHandle = typeof context === "bigint" && BigInt.asUintN(64, context) === context;
+  const indices = isHandle ? loadAddon().devicesOfContext(LIBRARY, context) : [];
+  if (indices.length > 0) return indices;
+  const given = isHandle ? `0x${context.toString(16)}` : `this ${typeof context}`;
+  throw new ArgumentError(
+    `openDevice: context must be a cl_context of an installed driver, as a bigint, not ${given}.`,
+  );
+}
+
+function openQueue(index: number, name: string, context?: bigint): OpenClQueue {
   try {
-    return new (loadAddon().Queue)(LIBRARY, index);
+    return new (loadAddon().Queue)(LIBRARY, index, context);
   } catch (cause) {
     throw new UnavailableError(`OpenCL could not open ${name}: ${(cause as Error).message}.`, {
       cause,
@@ -24,12 +42,14 @@ function openQueue(index: number, name: string): OpenClQueue {
 
 /** Opens an OpenCL device, or rejects with an `UnavailableError` that says what to install. */
 // eslint-disable-next-line @typescript-eslint/require-await -- it must reject, never throw
-export async function openDevice(options?: DeviceOptions): Promise<Device> {
-  const wanted = checkDeviceOptions(options).device;
+export async function openDevice(options?: OpenClOptions): Promise<Device> {
+  const { device: wanted, context } = checkDeviceOptions(options, "context");
   const devices = findDevices();
-  const index = chooseDevice(devices, wanted);
+  const indices = context === undefined ? [...devices.keys()] : devicesOfContext(context);
+  const candidates = indices.map((i) => devices[i]);
+  const index = indices[chooseDevice(candidates, wanted)];
   return createDevice(
-    new OpenClBackend(openQueue(index, devices[index].name), devices[index]),
+    new OpenClBackend(openQueue(index, devices[index].name, context), devices[index]),
     options,
   );
 }

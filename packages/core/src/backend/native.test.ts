@@ -1,18 +1,25 @@
 import { expect, test } from "vitest";
-import { DeviceError } from "../errors.js";
+import { DeviceError, DisposedError } from "../errors.js";
 import { NativeBackend } from "./native.js";
 
 /** A queue that does its work only when told to, as a busy device would. */
 function slowQueue() {
   const memory = [];
   const work = [];
-  const state = { passed: 0, fences: 0, failure: undefined, isClosed: false };
+  const state = {
+    passed: 0,
+    fences: 0,
+    failure: undefined,
+    isClosed: false,
+    launched: [],
+    stagingBytes: 0,
+  };
   const allocate = (bytes) => memory.push(new Uint8Array(bytes)) - 1;
   return {
     state,
     catchUp: () => work.splice(0).forEach((step) => step()),
     allocate,
-    allocateStaging: allocate,
+    allocateStaging: (bytes) => ((state.stagingBytes += bytes), allocate(bytes)),
     upload(buffer, offset, staging, bytes) {
       memory[staging].set(bytes);
       work.push(() => memory[buffer].set(memory[staging].subarray(0, bytes.length), offset));
@@ -26,6 +33,11 @@ function slowQueue() {
       return state.passed >= fence;
     },
     releaseFence() {},
+    finishesWithin: () => work.length === 0,
+    preferHugePages() {},
+    // The first byte of the arguments, which follow the header and the buffers.
+    launch: (command) => state.launched.push(command[4 * (6 + command[16])]),
+    inspect: (program) => ({ registers: program }),
     close: () => (state.isClosed = true),
   };
 }
@@ -57,24 +69,23 @@ test("a fault rejects every pending wait, and marks the device as lost", async (
   expect((await backend.lost).message).toBe("illegal address");
 });
 
-/** A backend whose kernel loads by `load`, and adds to `launched` the first byte of its arguments. */
+/** A busy backend whose kernel loads by `load`. */
 function withKernel(queue, load) {
-  const launched = [];
   const backend = new NativeBackend(queue);
-  backend.whenIdle(load);
-  return { backend, launched, kernel: { launch: (_buffers, [first]) => launched.push(first) } };
+  queue.placeFence();
+  return { backend, launched: queue.state.launched, kernel: backend.loadWhenIdle(load) };
 }
 
 test("a call that would wait for a busy device is held back, with all that follows it", async () => {
   const queue = slowQueue();
   let isLoaded = false;
-  const { backend, launched, kernel } = withKernel(queue, () => (isLoaded = true));
+  const { backend, launched, kernel } = withKernel(queue, () => ((isLoaded = true), 0));
   const buffer = backend.allocate(256);
   const bytes = Uint8Array.of(1);
   backend.launch(kernel, [buffer], bytes, [1, 1, 1]);
   backend.write(buffer, bytes);
   bytes[0] = 2;
-  backend.whenIdle(() => launched.push("another load"));
+  backend.loadWhenIdle(() => launched.push("another load"));
   backend.launch(kernel, [buffer], bytes, [1, 1, 1]);
   const read = backend.read(buffer, 0, 1);
   expect([isLoaded, launched]).toEqual([false, []]);
@@ -94,4 +105,47 @@ test("if a call that was held back fails, so does every later read", async () =>
   queue.catchUp();
   await expect(read).rejects.toThrow("no such kernel");
   expect(() => backend.launch(kernel, [], new Uint8Array(), [1, 1, 1])).toThrow(DeviceError);
+});
+
+test("inspecting a program that was held back loads it, once", async () => {
+  const queue = slowQueue();
+  let loads = 0;
+  const { backend, kernel } = withKernel(queue, () => ++loads);
+  expect(backend.inspect(kernel).registers).toBe(1);
+  const device = setInterval(queue.catchUp, 1);
+  await backend.synchronize();
+  clearInterval(device);
+  expect(loads).toBe(1);
+});
+
+test("a large read reuses its staging memory, and sees no later write", async () => {
+  const queue = slowQueue();
+  const backend = new NativeBackend(queue);
+  const size = 72 << 20;
+  const buffer = backend.allocate(size);
+  const read = backend.read(buffer, 0, size);
+  backend.write(buffer, new Uint8Array(size).fill(1));
+  expect(queue.state.stagingBytes).toBe(32 << 20);
+  const device = setInterval(queue.catchUp, 1);
+  expect(Buffer.from(await read).equals(new Uint8Array(size))).toBe(true);
+  clearInterval(device);
+});
+
+test("a loop of reads that finish at once still lets timers run", async () => {
+  const queue = slowQueue();
+  queue.finishesWithin = queue.hasPassed = () => (queue.catchUp(), true);
+  const backend = new NativeBackend(queue);
+  const buffer = backend.allocate(256);
+  let ticks = 0;
+  const timer = setInterval(() => ticks++, 1);
+  for (let i = 0; i < 1e6 && ticks < 3; i++) await backend.read(buffer, 0, 4);
+  clearInterval(timer);
+  expect(ticks).toBe(3);
+});
+
+test("a disposed backend takes no more work", async () => {
+  const backend = new NativeBackend(slowQueue());
+  const stopTiming = backend.startTiming();
+  backend.dispose();
+  await expect(stopTiming()).rejects.toThrow(DisposedError);
 });

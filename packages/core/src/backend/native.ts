@@ -1,185 +1,182 @@
-// The part of a backend that is the same for every native driver: errors, transfers and waits.
-import { DeviceError, GpuArrayError, OutOfMemoryError } from "../errors.js";
+// The part of a backend that is the same for every native driver.
+import { ArgumentError, show, type GpuArrayError } from "../errors.js";
 import type { Grid } from "../ir/nodes.js";
-import { Backlog } from "./backlog.js";
-import { Completions, type Fences } from "./completions.js";
-import { LARGEST_PIECE, StagingPool, type Piece } from "./staging.js";
+import type { Backend, ProgramFacts, QueuedLaunch } from "./contract.js";
+import { keepCommand, writeCommand } from "./native/commands.js";
+import { NativeProgram } from "./native/program.js";
+import { codeOf, type NativeQueue } from "./native/queue.js";
+import { Scheduler } from "./native/scheduler.js";
+import { Transfers } from "./native/transfers.js";
 
-/** A driver's in-order queue, as an addon exposes it. Numbers stand for its handles. */
-export interface NativeQueue extends Fences {
-  allocate(bytes: number): number;
-  free(buffer: number): void;
-  /** Page-locked host memory: the only kind that a driver copies without blocking. */
-  allocateStaging(bytes: number): number;
-  freeStaging(staging: number): void;
-  /** Copies `bytes` into `staging` now, and queues their copy to the buffer. */
-  upload(buffer: number, byteOffset: number, staging: number, bytes: Uint8Array): void;
-  download(staging: number, buffer: number, byteOffset: number, byteLength: number): void;
-  /** Copies the start of `staging`, once its download is done. */
-  collect(staging: number, into: Uint8Array): void;
-  close(): void;
-}
-
-/** What an addon's errors say of themselves, in their `code`. */
-export type NativeErrorCode = "unavailable" | "memory" | "compile" | "lost" | "driver";
-
-export const codeOf = (error: unknown): NativeErrorCode | undefined =>
-  (error as { code?: NativeErrorCode }).code;
-
-/** Something that the queue can launch. */
-export interface NativeProgram {
-  launch(buffers: readonly number[], args: Uint8Array, groups: Grid): void;
-  release(): void;
-}
+export { codeOf, type NativeProgram, type NativeQueue };
 
 /** Implements all of `Backend` but its description, printing and compiling, over a native queue. */
 export class NativeBackend<Queue extends NativeQueue> {
   readonly lost: Promise<GpuArrayError>;
-  readonly #completions: Completions;
-  readonly #backlog: Backlog;
-  readonly #stagings: StagingPool;
-  #failure: GpuArrayError | undefined;
-  #announceLoss: (error: GpuArrayError) => void = () => undefined;
-  #isFreeingSurplus = false;
-  #isDisposed = false;
+  readonly #scheduler: Scheduler;
+  readonly #transfers: Transfers;
+  /** Set while launches are timed. */
+  #timers: number[] | undefined;
+  #isShared = false;
 
   constructor(protected readonly queue: Queue) {
-    this.lost = new Promise((resolve) => (this.#announceLoss = resolve));
-    this.#completions = new Completions(queue);
-    this.#backlog = new Backlog(this.#completions, (error) => this.#fail(this.#translate(error)));
-    this.#stagings = new StagingPool(
-      (bytes) => queue.allocateStaging(bytes),
-      (staging) => queue.freeStaging(staging),
+    this.#scheduler = new Scheduler(queue);
+    this.#transfers = new Transfers(queue, this.#scheduler);
+    this.lost = this.#scheduler.lost;
+  }
+
+  /** `backend`, once it is known to be of this class. */
+  static check<Own>(this: new (...args: never[]) => Own, operation: string, backend: Backend): Own {
+    if (backend instanceof this) return backend;
+    throw new ArgumentError(
+      `${operation}: this is another package's function, and cannot work on the ` +
+        `${backend.description.backend} backend. Move arrays between backends with to().`,
     );
   }
 
   allocate(bytes: number): number {
+    const { backlog } = this.#scheduler;
     try {
       return this.queue.allocate(bytes);
     } catch (error) {
-      if (codeOf(error) !== "memory" || !this.#backlog.isHolding()) throw this.#translate(error);
+      if (codeOf(error) !== "memory" || backlog.isEmpty) throw this.#scheduler.translate(error);
     }
     // The frees that would make room may be among the tasks held back.
-    while (this.#backlog.isHolding());
+    backlog.drain();
     return this.allocate(bytes);
   }
 
   free(buffer: number): void {
-    this.#backlog.add(() => this.queue.free(buffer));
+    this.cleanUp(() => this.queue.free(buffer));
   }
 
   write(buffer: number, bytes: Uint8Array): void {
-    for (let start = 0; start < bytes.length; start += LARGEST_PIECE) {
-      // Pieces that the device is done with serve again.
-      this.#completions.poll();
-      const part = this.#lasting(bytes.subarray(start, start + LARGEST_PIECE));
-      this.#submit(() => {
-        const piece = this.#stagings.take(part.length);
-        this.queue.upload(buffer, start, piece.staging, part);
-        this.#completions.after(() => this.#giveBack(piece), { keepsAlive: false });
-      });
-    }
+    this.#transfers.write(buffer, bytes);
   }
 
-  async read(buffer: number, byteOffset: number, byteLength: number): Promise<ArrayBuffer> {
-    const result = new Uint8Array(byteLength);
-    const parts: Promise<void>[] = [];
-    for (let start = 0; start < byteLength; start += LARGEST_PIECE) {
-      const part = result.subarray(start, start + LARGEST_PIECE);
-      const download = (): (() => void) => {
-        const piece = this.#stagings.take(part.length);
-        this.queue.download(piece.staging, buffer, byteOffset + start, part.length);
-        return () => {
-          this.queue.collect(piece.staging, part);
-          this.#giveBack(piece);
-        };
-      };
-      if (start > 0) this.#completions.poll();
-      parts.push(this.#wait(download));
-    }
-    await Promise.all(parts);
-    return result.buffer;
+  read(buffer: number, byteOffset: number, byteLength: number): Promise<ArrayBuffer> {
+    return this.#transfers.read(buffer, byteOffset, byteLength);
   }
 
+  /** The hot path of every operation: it allocates nothing, not even a closure. */
   launch(program: NativeProgram, buffers: readonly number[], args: Uint8Array, groups: Grid): void {
-    const bytes = this.#lasting(args);
-    this.#submit(() => program.launch(buffers, bytes, groups));
+    if (this.#timers || !this.#scheduler.isClear())
+      return this.#launchInTurn(keepCommand(program, buffers, args, groups));
+    try {
+      this.queue.launch(writeCommand(program.id, buffers, args, groups));
+    } catch (error) {
+      throw this.#scheduler.translate(error);
+    }
   }
 
   release(program: NativeProgram): void {
-    this.#backlog.addWhenIdle(() => program.release());
+    if (this.#scheduler.isClosing) return;
+    this.#scheduler.backlog.addWhenIdle(() => program.isLoaded && this.queue.release(program.id));
+  }
+
+  /** A program that was held back is loaded now, even if that means waiting for the device. */
+  inspect(program: NativeProgram): ProgramFacts {
+    return this.checked(() => {
+      program.load();
+      const binary = () => this.checked(() => new Uint8Array(this.queue.binary(program.id)));
+      return { ...this.queue.inspect(program.id), binary };
+    });
+  }
+
+  startTiming(): () => Promise<number[]> {
+    const timers: number[] = (this.#timers = []);
+    return () => {
+      this.#timers = undefined;
+      return this.#scheduler.wait(() => () => timers.map((timer) => this.queue.takeTime(timer)));
+    };
+  }
+
+  flush(): void {
+    // Others order their work after ours by the driver's queue, so ours must be in it.
+    if (this.#isShared) this.#scheduler.backlog.drain();
   }
 
   synchronize(): Promise<void> {
-    return this.#wait(() => undefined);
+    return this.#scheduler.wait(() => () => undefined);
   }
 
   dispose(): void {
-    this.#isDisposed = true;
-    const close = (): void => this.queue.close();
-    this.#backlog.add(() => this.#completions.after(close, { keepsAlive: false }));
+    this.#scheduler.closeWith(() => this.queue.close());
   }
 
-  /** Makes a driver call that may wait for the device, now or else as soon as the device is idle. */
-  protected whenIdle(call: () => void): void {
-    this.checked(() => this.#backlog.addSoon(call));
+  /** Flushes, and answers a question about handles that other code is going to use. */
+  protected share<T>(ask: () => T): T {
+    this.#isShared = true;
+    this.flush();
+    return this.checked(ask);
+  }
+
+  /** What `use` makes of a handle that a user would wrap. `wanted` describes a good one. */
+  protected withHandle<T>(handle: unknown, wanted: string, use: (handle: bigint) => T): T {
+    if (typeof handle !== "bigint")
+      throw new ArgumentError(`wrap: expected ${wanted}, as a bigint, not ${show(handle)}.`);
+    return this.checked(() => {
+      try {
+        return use(handle);
+      } catch (error) {
+        if (codeOf(error) !== "argument") throw error;
+        throw new ArgumentError(
+          `wrap: 0x${handle.toString(16)} will not do: ${(error as Error).message}. Pass ${wanted}.`,
+        );
+      }
+    });
+  }
+
+  /** A program that is loaded already. */
+  protected loaded(id: number): NativeProgram {
+    const program = new NativeProgram(() => id);
+    program.load();
+    return program;
+  }
+
+  /** A program whose loading may wait for the device: it happens now, or as soon as that is idle. */
+  protected loadWhenIdle(load: () => number): NativeProgram {
+    const program = new NativeProgram(load);
+    this.checked(() => this.#scheduler.backlog.addSoon(() => program.load()));
+    return program;
+  }
+
+  /** Gives the commands for these launches, in a task that was submitted after this call. */
+  protected keep(launches: readonly QueuedLaunch<number, NativeProgram>[]): () => Uint8Array[] {
+    const commands = launches.map(({ program, buffers, argumentBytes, groups }) =>
+      keepCommand(program, buffers, argumentBytes, groups),
+    );
+    return () => commands.map((command) => command());
+  }
+
+  /** Makes native calls in their turn. If they were held back and throw, the device fails. */
+  protected submit(task: () => void): void {
+    this.#scheduler.submit(task);
+  }
+
+  /** As `submit`, for calls that free something, which a lost or disposed device must not refuse. */
+  protected cleanUp(task: () => void): void {
+    if (!this.#scheduler.isClosing) this.#scheduler.backlog.add(task);
+  }
+
+  /**
+   * Once the device is idle, polls `isOver` until it gives true or the device fails, then calls
+   * `finish`. All later work waits on the host. If `finish` throws, the device fails.
+   */
+  protected hold(isOver: () => boolean, finish: () => void): void {
+    this.checked(() => this.#scheduler.backlog.addWhenIdle(finish, isOver));
   }
 
   /** Runs a native call, and turns what it throws into one of gpuarray's errors. */
   protected checked<T>(call: () => T): T {
-    if (this.#failure) throw this.#failure;
-    try {
-      return call();
-    } catch (error) {
-      throw this.#translate(error);
-    }
+    return this.#scheduler.checked(call);
   }
 
-  /** The caller's bytes, or a copy if the task that takes them will be held back. */
-  #lasting(bytes: Uint8Array): Uint8Array {
-    return this.#backlog.isHolding() ? new Uint8Array(bytes) : bytes;
-  }
-
-  #submit(task: () => void): void {
-    this.checked(() => this.#backlog.add(task));
-  }
-
-  /** Runs `start` in its turn, and what that returns once the device has caught up. */
-  #wait(start: () => (() => void) | undefined): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.#submit(() => {
-        try {
-          const finish = this.checked(start);
-          const settle = (failure?: unknown): void =>
-            failure ? reject(this.#translate(failure)) : resolve(finish?.());
-          this.#completions.after(settle, { keepsAlive: true });
-        } catch (error) {
-          reject(this.#translate(error));
-        }
-      });
+  #launchInTurn(command: () => Uint8Array): void {
+    const timers = this.#timers;
+    this.submit(() => {
+      if (timers) timers.push(this.queue.launchTimed(command()));
+      else this.queue.launch(command());
     });
-  }
-
-  #giveBack(piece: Piece): void {
-    this.#stagings.giveBack(piece);
-    if (!this.#stagings.hasSurplus || this.#isFreeingSurplus || this.#isDisposed) return;
-    this.#isFreeingSurplus = true;
-    this.#backlog.addWhenIdle(() => {
-      this.#stagings.freeSurplus();
-      this.#isFreeingSurplus = false;
-    });
-  }
-
-  #translate(cause: unknown): GpuArrayError {
-    if (cause instanceof GpuArrayError) return cause;
-    const { message } = cause as Error;
-    if (codeOf(cause) === "memory") return new OutOfMemoryError(message, { cause });
-    const error = new DeviceError(message, { cause });
-    if (codeOf(cause) === "lost") this.#fail(error);
-    return error;
-  }
-
-  #fail(error: GpuArrayError): void {
-    this.#announceLoss((this.#failure ??= error));
   }
 }

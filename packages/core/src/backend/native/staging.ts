@@ -4,8 +4,6 @@ export interface Piece {
   readonly capacity: number;
 }
 
-/** Large transfers go in pieces, so that the device copies one while the host fills the next. */
-export const LARGEST_PIECE = 4 << 20;
 const SMALLEST_PIECE = 4 << 10;
 const MOST_IDLE_BYTES = 128 << 20;
 
@@ -13,6 +11,7 @@ const MOST_IDLE_BYTES = 128 << 20;
 export class StagingPool {
   readonly #idle = new Map<number, Piece[]>();
   #idleBytes = 0;
+  #allBytes = 0;
 
   constructor(
     private readonly allocate: (bytes: number) => number,
@@ -23,11 +22,17 @@ export class StagingPool {
     return this.#idleBytes > MOST_IDLE_BYTES;
   }
 
+  get lentBytes(): number {
+    return this.#allBytes - this.#idleBytes;
+  }
+
   take(bytes: number): Piece {
     const capacity = Math.max(SMALLEST_PIECE, 2 ** Math.ceil(Math.log2(bytes)));
     const idle = this.#idle.get(capacity)?.pop();
+    const piece = idle ?? { staging: this.allocate(capacity), capacity };
     if (idle) this.#idleBytes -= capacity;
-    return idle ?? { staging: this.allocate(capacity), capacity };
+    else this.#allBytes += capacity;
+    return piece;
   }
 
   giveBack(piece: Piece): void {
@@ -42,6 +47,7 @@ export class StagingPool {
       const count = Math.max(0, Math.ceil((this.#idleBytes - MOST_IDLE_BYTES) / capacity));
       for (const { staging } of idle.splice(0, count)) {
         this.#idleBytes -= capacity;
+        this.#allBytes -= capacity;
         this.free(staging);
       }
     }

@@ -3,6 +3,7 @@ import type { Completions } from "./completions.js";
 interface Task {
   readonly run: () => void;
   readonly needsIdleDevice: boolean;
+  readonly until?: () => boolean;
 }
 
 /** How long it is worth blocking, to spare the work that follows a turn of the event loop. */
@@ -23,10 +24,19 @@ export class Backlog {
     private readonly fail: (error: unknown) => void,
   ) {}
 
+  get isEmpty(): boolean {
+    return this.#tasks.length === 0;
+  }
+
   /** Whether `add` would hold a task back. Asking also moves held tasks on. */
   isHolding(): boolean {
-    if (this.#tasks.length > 0) this.completions.poll();
-    return this.#tasks.length > 0;
+    if (!this.isEmpty) this.completions.poll();
+    return !this.isEmpty;
+  }
+
+  /** Blocks until nothing is held back. */
+  drain(): void {
+    while (this.isHolding());
   }
 
   /** Runs a task now if nothing is held back, else in its turn. */
@@ -35,9 +45,9 @@ export class Backlog {
     else run();
   }
 
-  /** Holds a task back until the device is idle. */
-  addWhenIdle(run: () => void): void {
-    if (this.#tasks.push({ run, needsIdleDevice: true }) === 1) this.#awaitIdleDevice();
+  /** Holds a task back until the device is idle, and then until polling `until` gives true. */
+  addWhenIdle(run: () => void, until?: () => boolean): void {
+    if (this.#tasks.push({ run, needsIdleDevice: true, until }) === 1) this.#awaitIdleDevice();
   }
 
   /** Runs a task now if the device is idle or about to be, else as `addWhenIdle` does. */
@@ -48,7 +58,8 @@ export class Backlog {
   }
 
   #awaitIdleDevice(): void {
-    this.completions.after(() => this.#resume(), { keepsAlive: true });
+    const { until } = this.#tasks[this.#next];
+    this.completions.after(() => this.#resume(), { keepsAlive: true, until });
   }
 
   #resume(): void {
