@@ -87,7 +87,8 @@ export function checkInteger(
 }
 
 function firstArray(args: readonly unknown[]): GpuArray | undefined {
-  for (const arg of args) {
+  for (let i = 0; i < args.length; i++) {
+    const arg = args[i];
     const found = Array.isArray(arg) ? firstArray(arg) : isGpuArray(arg) ? arg : undefined;
     if (found) return found;
   }

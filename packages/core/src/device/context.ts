@@ -37,6 +37,8 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
   readonly wrapped: WrappedMemory;
   readonly recorders: Recorder[] = [];
   readonly #plans: PlanCache;
+  /** Those of the call under way, of which there is only ever one. */
+  readonly #operands: Operands = { arrays: [], scalars: [] };
   /** Set while an operation's body runs. */
   #planner: PlanBuilder | undefined;
 
@@ -140,11 +142,16 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
       this.#plans.clear();
       this.programs.clear();
     }
-    const operands: Operands = { arrays: [], scalars: [] };
-    const entry = this.#plans.find(operation, body, args, operands);
-    const plan =
-      entry.plan ?? this.#plans.store(entry, this.#plan(operation, body, args, operands));
-    return this.executor.run(operation, plan, operands) as R;
+    const operands = this.#operands;
+    try {
+      const entry = this.#plans.find(operation, body, args, operands);
+      const plan =
+        entry.plan ?? this.#plans.store(entry, this.#plan(operation, body, args, operands));
+      return this.executor.run(operation, plan, operands) as R;
+    } finally {
+      // Unlike setting the length, popping keeps a list's storage.
+      while (operands.arrays.pop() ?? operands.scalars.pop());
+    }
   }
 
   read(operation: string, array: ArrayHandle): Promise<ArrayBuffer> {

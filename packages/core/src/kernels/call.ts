@@ -31,8 +31,8 @@ export function splitCall<Options>(
   if (arity !== undefined && count !== arity) {
     throw new ArgumentError(`${operation}: expected ${arity} operands, but got ${count}.`);
   }
-  const operands: (GpuArray | ScalarArgument)[] = [];
-  for (let i = 0; i < count; i++) operands.push(checkOperand(operation, "each operand", args[i]));
+  const operands = new Array<GpuArray | ScalarArgument>(count);
+  for (let i = 0; i < count; i++) operands[i] = checkOperand(operation, "each operand", args[i]);
   return [operands, hasOptions ? (last as Options) : undefined];
 }
 

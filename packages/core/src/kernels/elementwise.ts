@@ -1,6 +1,6 @@
 import { checkChoice, checkOptions, results, run } from "../api/arguments.js";
 import { isGpuArray, type GpuArray, type Operand } from "../api/array.js";
-import type { Planner } from "../api/context.js";
+import type { Body, Planner } from "../api/context.js";
 import type { CommonOf, Result, Results } from "../api/inference.js";
 import type { Input } from "../api/launch.js";
 import type { DType, FloatDType } from "../dtype/dtypes.js";
@@ -131,6 +131,8 @@ function promoting(fn: (...values: Value[]) => Returned, promote: Promotion): ty
   return (...values) => inexactly(fn, values);
 }
 
+const isValue = (arg: unknown): boolean => arg instanceof Value;
+
 const OPTIONS = ["out"] as const;
 
 /**
@@ -162,14 +164,16 @@ export function elementwise(
   );
   const definition = new Definition(traced);
   const arity = fn.length > 0 ? fn.length : undefined;
+  const body: Body<[Input[], GpuArray[] | undefined], GpuArray | GpuArray[]> = (planner, inputs, outs) =>
+    planElementwise(planner, definition, inputs, outs);
 
   return (...args) => {
-    if (args.some((arg) => arg instanceof Value) || (isTracing() && !args.some(isGpuArray))) {
+    if (args.some(isValue) || (isTracing() && !args.some(isGpuArray))) {
       return remembering((args as ValueLike[]).map(toValue), traced);
     }
     const [inputs, callOptions] = splitCall<{ out?: unknown }>(name, args, arity);
     const { out } = checkOptions(name, callOptions, OPTIONS);
-    const result = run(name, planElementwise, definition, inputs, outList(name, out));
+    const result = run(name, body, inputs, outList(name, out));
     return isGpuArray(result) ? result : results(result);
   };
 }

@@ -40,9 +40,12 @@ export class Executor {
 
   run(operation: string, plan: Plan, operands: Operands): unknown {
     const { memory } = this;
-    const slots = operands.arrays.map((array) => array.allocation);
+    const { arrays } = operands;
+    // Lists are made at their final size, because growing one costs as much as the rest of a step.
+    const slots = new Array<Allocation>(arrays.length + plan.results.length);
+    for (let i = 0; i < arrays.length; i++) slots[i] = arrays[i].allocation;
     if (this.listeners.size > 0) {
-      for (const listener of this.listeners) listener.noteOperands?.(operands.arrays);
+      for (const listener of this.listeners) listener.noteOperands?.(arrays);
     }
     try {
       this.#acquire(operation, plan.results, slots);
@@ -52,7 +55,7 @@ export class Executor {
         for (const slot of step.releases) memory.repay(slots[slot]);
       }
     } catch (error) {
-      slots.slice(operands.arrays.length).forEach((allocation) => memory.repay(allocation));
+      slots.slice(arrays.length).forEach((allocation) => memory.repay(allocation));
       throw error;
     }
     return this.#build(plan.recipe, operands, slots);
@@ -94,11 +97,12 @@ export class Executor {
 
   #launch(operation: string, step: Step, operands: Operands, slots: readonly Allocation[]): void {
     const { arrays, scalars } = operands;
-    const buffers: unknown[] = [];
+    const buffers = new Array<unknown>(step.slots.length);
     let isTainted =
       step.verdict !== undefined && this.faults.doubtAbout(step.verdict) !== undefined;
-    for (const slot of step.slots) {
-      buffers.push(slot === FAULT_LOG ? this.faults.buffer : slots[slot].buffer);
+    for (let i = 0; i < buffers.length; i++) {
+      const slot = step.slots[i];
+      buffers[i] = slot === FAULT_LOG ? this.faults.buffer : slots[slot].buffer;
       isTainted ||= slot === FAULT_LOG || slots[slot].taint !== undefined;
     }
     for (const { field, operand, delta } of step.patches) {

@@ -22,6 +22,13 @@ export class Allocation {
   ) {}
 }
 
+/** What to give back if a lease is forgotten. Voiding it costs far less than unregistering. */
+interface Will {
+  readonly allocation: Allocation;
+  readonly lender: Lender | undefined;
+  isVoid: boolean;
+}
+
 /** The life of an owner and its views. Only wrapped memory can have several leases at once. */
 export class Lease {
   isFreed = false;
@@ -32,6 +39,7 @@ export class Lease {
   /** The scope that holds it, if the garbage collector does not, and its place there. */
   scope: Scope | undefined;
   place = 0;
+  will: Will | undefined;
 
   constructor(
     readonly allocation: Allocation,
@@ -102,6 +110,18 @@ function reachable(value: unknown, found: Set<unknown>): Set<unknown> {
   return found;
 }
 
+/** The arrays in what a scope returned, for each of its leases. */
+function arraysIn(result: unknown, scope: Scope): Map<Lease, ArrayHandle[]> {
+  const returned = new Map<Lease, ArrayHandle[]>();
+  for (const item of reachable(result, new Set())) {
+    if (!(item instanceof ArrayHandle) || item.lease.scope !== scope) continue;
+    const arrays = returned.get(item.lease) ?? [];
+    arrays.push(item as ArrayHandle);
+    returned.set(item.lease, arrays);
+  }
+  return returned;
+}
+
 export const isThenable = (value: unknown): value is Promise<unknown> =>
   typeof (value as Partial<Promise<unknown>> | undefined)?.then === "function";
 
@@ -118,19 +138,21 @@ function callSynchronous<T>(operation: string, fn: () => T): T {
   );
 }
 
+const YOUTH_MILLISECONDS = 10;
+
 /** One device's allocations and open scopes. */
 export class Memory {
   isDisposed = false;
   /**
-   * The leases outside any scope that the running script made. Registering one with the garbage
-   * collector costs more than the rest of a call, and most are freed before the script yields.
+   * The latest leases outside any scope. Registering one with the garbage collector costs more than
+   * the rest of a call, and most are freed young.
    */
   readonly #young = new Scope();
   #isAgeing = false;
   /** The backstop for older leases that no scope holds. */
-  readonly #forgotten = new FinalizationRegistry<Pick<Lease, "allocation" | "lender">>(
-    ({ allocation, lender }) => this.#giveBack(allocation, lender),
-  );
+  readonly #forgotten = new FinalizationRegistry<Will>(({ allocation, lender, isVoid }) => {
+    if (!isVoid) this.#giveBack(allocation, lender);
+  });
   #scope = this.#young;
   #supplier: Supplier;
 
@@ -161,8 +183,8 @@ export class Memory {
 
   free(lease: Lease): void {
     if (lease.isFreed) return;
-    if (lease.scope) lease.scope.delete(lease);
-    else this.#forgotten.unregister(lease);
+    lease.scope?.delete(lease);
+    if (lease.will) lease.will.isVoid = true;
     this.#end(lease);
   }
 
@@ -182,7 +204,8 @@ export class Memory {
 
   /** Runs `fn` with its arrays held by `scope`, and their buffers taken from `supplier`. */
   within<T>(operation: string, scope: Scope, supplier: Supplier, fn: () => T): T {
-    const [outerScope, outerSupplier] = [this.#scope, this.#supplier];
+    const outerScope = this.#scope;
+    const outerSupplier = this.#supplier;
     this.#scope = scope;
     this.#supplier = supplier;
     try {
@@ -202,7 +225,9 @@ export class Memory {
     (lease.scope = this.#scope).add(lease);
     if (this.#isAgeing || this.#scope !== this.#young) return;
     this.#isAgeing = true;
-    void Promise.resolve().then(this.#age);
+    const timer: { unref?(): void } = setTimeout(this.#age, YOUTH_MILLISECONDS);
+    // A browser's timers are numbers, and keep nothing running.
+    timer.unref?.();
   }
 
   readonly #age = (): void => {
@@ -210,20 +235,15 @@ export class Memory {
     for (const lease of this.#young.drain()) {
       const { allocation, lender } = lease;
       lease.scope = undefined;
-      this.#forgotten.register(lease, { allocation, lender }, lease);
+      lease.will = { allocation, lender, isVoid: false };
+      this.#forgotten.register(lease, lease.will);
     }
   };
 
   #close(scope: Scope, result: unknown): void {
-    const returned = new Map<Lease, ArrayHandle[]>();
-    for (const item of reachable(result, new Set())) {
-      if (!(item instanceof ArrayHandle) || item.lease.scope !== scope) continue;
-      const arrays = returned.get(item.lease) ?? [];
-      arrays.push(item as ArrayHandle);
-      returned.set(item.lease, arrays);
-    }
+    const returned = typeof result === "object" ? arraysIn(result, scope) : undefined;
     for (const lease of scope.drain()) {
-      const leaving = returned.get(lease);
+      const leaving = returned?.get(lease);
       if (!leaving && !lease.kept) this.#end(lease);
       else this.#passOn(lease, new Set([...(lease.kept ?? []), ...(leaving ?? [])]));
     }

@@ -9,7 +9,10 @@ import type { Operands, Plan } from "./plan.js";
 /** A node in a trie of keys. Walking it costs far less than building one string would. */
 export class Entry {
   plan: Plan | undefined;
-  readonly next = new Map<unknown, Entry>();
+  /** The way last taken from here. A loop mostly takes it again, and so needs no hashing. */
+  lastKey: unknown = NaN;
+  last: Entry = this;
+  next: Map<unknown, Entry> | undefined;
 }
 
 const [LIST, RECORD, SCALAR, ALIAS, END] = [[], [], [], [], []];
@@ -29,12 +32,7 @@ export class PlanCache {
   /** Checks the arrays among `args`, and adds them and the scalars to `operands`. */
   find(operation: string, body: unknown, args: readonly unknown[], operands: Operands): Entry {
     if (this.#weight > MOST_ENTRIES) this.clear();
-    return this.#walk(
-      operation,
-      this.#step(this.#step(this.#root, body), operation),
-      args,
-      operands,
-    );
+    return this.#walkAll(operation, this.#step(this.#step(this.#root, body), operation), args, operands);
   }
 
   store(entry: Entry, plan: Plan): Plan {
@@ -48,33 +46,41 @@ export class PlanCache {
   }
 
   #step(entry: Entry, key: unknown): Entry {
-    let next = entry.next.get(key);
+    return entry.lastKey === key ? entry.last : this.#turn(entry, key);
+  }
+
+  #turn(entry: Entry, key: unknown): Entry {
+    let next = (entry.next ??= new Map<unknown, Entry>()).get(key);
     if (!next) {
       entry.next.set(key, (next = new Entry()));
       this.#weight++;
     }
-    return next;
+    entry.lastKey = key;
+    return (entry.last = next);
+  }
+
+  #walkAll(operation: string, from: Entry, items: readonly unknown[], operands: Operands): Entry {
+    let entry = from;
+    for (let i = 0; i < items.length; i++) entry = this.#walk(operation, entry, items[i], operands);
+    return entry;
   }
 
   #walk(operation: string, from: Entry, arg: unknown, operands: Operands): Entry {
     if (typeof arg !== "object") return this.#step(from, arg);
-    if (arg instanceof ArrayHandle)
+    if (Array.isArray(arg)) {
+      return this.#step(this.#walkAll(operation, this.#step(from, LIST), arg, operands), END);
+    }
+    if (arg instanceof ArrayHandle) {
       return this.#array(operation, from, arg as ArrayHandle, operands.arrays);
-    let entry = from;
+    }
     if (arg instanceof ScalarArgument) {
       const twin = operands.scalars.indexOf(arg);
       operands.scalars.push(arg);
-      return this.#step(this.#step(entry, SCALAR), scalarClass(arg.value) + 128 * (twin + 1));
-    } else if (Array.isArray(arg)) {
-      entry = this.#step(entry, LIST);
-      for (const item of arg) entry = this.#walk(operation, entry, item, operands);
-    } else if (isPlainObject(arg)) {
-      entry = this.#step(entry, RECORD);
-      for (const key in arg)
-        entry = this.#walk(operation, this.#step(entry, key), arg[key], operands);
-    } else {
-      return this.#step(entry, arg);
+      return this.#step(this.#step(from, SCALAR), scalarClass(arg.value) + 128 * (twin + 1));
     }
+    if (!isPlainObject(arg)) return this.#step(from, arg);
+    let entry = this.#step(from, RECORD);
+    for (const key in arg) entry = this.#walk(operation, this.#step(entry, key), arg[key], operands);
     return this.#step(entry, END);
   }
 
@@ -92,8 +98,9 @@ export class PlanCache {
       (offset & (MAX_RUN - 1)) + (isWide ? MAX_RUN : 0),
     );
     // Overlap depends on how far apart views of one allocation are, but not on where they are.
-    const alias = arrays.findIndex((other) => other.allocation === allocation);
-    if (alias >= 0) {
+    let alias = 0;
+    while (alias < arrays.length && arrays[alias].allocation !== allocation) alias++;
+    if (alias < arrays.length) {
       entry = this.#step(this.#step(this.#step(entry, ALIAS), alias), arrays.indexOf(array));
       entry = this.#step(entry, offset - arrays[alias].offset);
     }
