@@ -74,6 +74,23 @@ test("the garbage collector frees forgotten arrays, and no others", async () => 
   expect(await run(script, ["--expose-gc", "--input-type=module"])).toBe("256 3");
 });
 
+test("the garbage collector leaves a recording its inputs, and its result its memory", async () => {
+  const script = `${opening("cpu")}
+    const collect = async () => { for (let i = 0; i < 10; i++) await new Promise((done) => setTimeout(done, 10, gc())); };
+    let step = ((x) => device.record(() => x.add(2, { out: x }).add(2)))(device.array([1]));
+    await collect();
+    device.array([100]).dispose();
+    step.replay();
+    let { result } = step;
+    step = undefined;
+    await collect();
+    console.log(device.memory().live, await result.item());
+    result = undefined;
+    await collect();
+    console.log(device.memory().live);`;
+  expect(await run(script, ["--expose-gc", "--input-type=module"])).toBe("256 7\n0");
+});
+
 test("WebGPU's browser build imports nothing but core", () => {
   const importsOf = (file) =>
     [...readFileSync(file, "utf8").matchAll(/(?:from|import)\s*\(?"([^"]+)"/g)].flatMap(

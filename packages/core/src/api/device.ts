@@ -27,6 +27,8 @@ export interface DeviceFeatures {
   readonly subgroupSize: number;
   /** The vendor library that serves matrix products, if one is in use. */
   readonly vendorBlas: string | undefined;
+  /** Which of a raw kernel's sources it runs, such as `"wgsl"`, if any. */
+  readonly dialect: string | undefined;
 }
 
 export interface DeviceInfo extends DeviceSummary {

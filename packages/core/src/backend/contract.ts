@@ -1,5 +1,5 @@
 import type { DType } from "../dtype/dtypes.js";
-import type { CompileError, GpuArrayError } from "../errors.js";
+import type { CompileError, GpuArrayError, OutOfMemoryError } from "../errors.js";
 import type { Grid, Kernel, Target } from "../ir/nodes.js";
 import type { Collectives } from "./collectives.js";
 
@@ -145,6 +145,12 @@ export interface Backend<Buffer = unknown, Program = unknown> {
    * known to be good. Launching a bad program must do nothing, and harm no other work.
    */
   verdict?(program: Program): Promise<CompileError | undefined> | undefined;
+  /**
+   * For a driver that reports late: whether it had no room for a buffer from `allocate`, as one
+   * promise for each buffer, or undefined if it is known to have had. Work on such a buffer must do
+   * nothing, and harm no other work.
+   */
+  shortfall?(buffer: Buffer): Promise<OutOfMemoryError | undefined> | undefined;
   /** A faster way to repeat these launches, or undefined to have core issue them one by one. */
   prepare?(launches: readonly QueuedLaunch<Buffer, Program>[]): Replay | undefined;
   /**

@@ -49,10 +49,13 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
     memoryLimit: number,
   ) {
     this.target = backend.description.target;
-    this.memory = new Memory(new Pool(backend, memoryLimit));
+    this.faults = new FaultLog(backend);
+    this.memory = new Memory(new Pool(backend, memoryLimit), (buffer) => {
+      const shortfall = backend.shortfall?.(buffer);
+      return shortfall && this.faults.doubtAbout(shortfall);
+    });
     this.wrapped = new WrappedMemory(this.memory);
     this.programs = new ProgramCache(backend);
-    this.faults = new FaultLog(backend);
     this.executor = new Executor(
       backend,
       this.memory,

@@ -100,8 +100,7 @@ class OpenedDevice implements Device {
   }
 
   memory(): MemoryUsage {
-    const { isDisposed, pool } = this.#context.memory;
-    return isDisposed ? { ...pool.usage(), live: 0, pooled: 0 } : pool.usage();
+    return this.#context.memory.pool.usage();
   }
 
   stats(): DeviceStats {
@@ -114,7 +113,7 @@ class OpenedDevice implements Device {
 
   dispose(): void {
     if (this.#context.memory.isDisposed) return;
-    this.#context.memory.isDisposed = true;
+    this.#context.memory.dispose();
     this.#context.wrapped.releaseAll();
     this.#backend.dispose();
   }
@@ -144,13 +143,18 @@ export function createDevice<Buffer, Program>(
 ): Device {
   try {
     const { description } = backend;
-    const { name, kind, limits, target, flushesSubnormals, vendorBlas } = description;
+    const { name, kind, limits, target, flushesSubnormals, vendorBlas, dialect } = description;
     const info: DeviceInfo = Object.freeze({
       backend: description.backend,
       name,
       kind,
       dtypes: Object.freeze(DTYPES.filter((dtype) => hasDType(target, dtype))),
-      features: Object.freeze({ flushesSubnormals, subgroupSize: target.subgroupSize, vendorBlas }),
+      features: Object.freeze({
+        flushesSubnormals,
+        subgroupSize: target.subgroupSize,
+        vendorBlas,
+        dialect,
+      }),
       limits: Object.freeze({ ...limits }),
       profile: resolveProfile(options.profile, description),
     });

@@ -80,11 +80,11 @@ export class Executor {
     for (const slot of used) {
       if (slot === FAULT_LOG) {
         taint = this.faults.union(taint, this.faults.issue());
-      } else if (
-        !writes.some((write) => write.slot === slot && write.replaces === slots[slot].length)
-      ) {
-        taint = this.faults.union(taint, slots[slot].taint);
+        continue;
       }
+      const { length, doubt, taint: held } = slots[slot];
+      const isReplaced = writes.some((write) => write.slot === slot && write.replaces === length);
+      taint = this.faults.union(taint, isReplaced ? doubt : held);
     }
     for (const { slot } of writes) slots[slot].taint = taint;
   }

@@ -74,7 +74,7 @@ export class FaultLog {
   #logged: Taint[] = [];
   #reading: Promise<unknown> = Promise.resolve();
   readonly #unreported: GpuArrayError[] = [];
-  /** The taint of each late compiler's verdict, or null once that is known to be good. */
+  /** The taint for each outcome of `doubtAbout`, or null once that is known to be good. */
   readonly #doubts = new WeakMap<Outcome, Taint | null>();
 
   constructor(private readonly backend: Backend) {}
@@ -120,7 +120,7 @@ export class FaultLog {
     return taint;
   }
 
-  /** The taint on a program's launches while its verdict is out. Throws if that turned out bad. */
+  /** The taint on all uses of a program or buffer while its verdict is out. Throws if that was bad. */
   doubtAbout(verdict: Outcome): Taint | undefined {
     let taint = this.#doubts.get(verdict);
     if (taint === undefined) {

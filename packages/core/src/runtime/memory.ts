@@ -19,7 +19,11 @@ export class Allocation {
     readonly buffer?: unknown,
     /** In bytes. */
     readonly size = 0,
-  ) {}
+    /** That the driver had no room for the buffer after all, which no overwriting mends. */
+    readonly doubt?: Taint,
+  ) {
+    this.taint = doubt;
+  }
 }
 
 /** What to give back if a lease is forgotten. Voiding it costs far less than unregistering. */
@@ -156,8 +160,16 @@ export class Memory {
   #scope = this.#young;
   #supplier: Supplier;
 
-  constructor(readonly pool: Pool) {
+  constructor(
+    readonly pool: Pool,
+    private readonly doubtAbout: (buffer: unknown) => Taint | undefined,
+  ) {
     this.#supplier = pool;
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    this.pool.close();
   }
 
   checkOpen(operation: string): void {
@@ -167,7 +179,8 @@ export class Memory {
   /** An allocation that the caller must `lease` or `repay`. `size` comes from `Pool.sizeFor`. */
   borrow(operation: string, length: number, size: number): Allocation {
     this.checkOpen(operation);
-    return new Allocation(length, this.#supplier.take(operation, size), size);
+    const buffer = this.#supplier.take(operation, size);
+    return new Allocation(length, buffer, size, this.doubtAbout(buffer));
   }
 
   repay(allocation: Allocation): void {

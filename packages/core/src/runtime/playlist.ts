@@ -35,7 +35,7 @@ export class Playlist {
   readonly #verdicts;
   /** What the launches make anew each time, so that earlier errors do not cling to it. */
   readonly #own: Allocation[];
-  /** All that anything else can reach, and so taint or read. */
+  /** All that could bring a late error in, or show a stale one. */
   readonly #exposed: Allocation[];
 
   constructor(
@@ -48,7 +48,7 @@ export class Playlist {
     );
     this.#own = [...used].filter((allocation) => !inputs.has(allocation));
     this.#exposed = [...used].filter(
-      (allocation) => inputs.has(allocation) || !allocation.isReturned,
+      (allocation) => inputs.has(allocation) || !allocation.isReturned || allocation.doubt,
     );
     this.#verdicts = [...new Set(launches.flatMap(({ step }) => step.verdict ?? []))];
     this.#stretches = stretchesOf(launches);
@@ -65,7 +65,7 @@ export class Playlist {
     const { backend, executor } = this.player;
     const isHeard = executor.listeners.size > 0;
     const tracksTaint = this.#mayFail() || isHeard;
-    if (tracksTaint) for (const allocation of this.#own) allocation.taint = undefined;
+    if (tracksTaint) for (const allocation of this.#own) allocation.taint = allocation.doubt;
     for (const { launches, checksIndices, prepared } of this.#stretches) {
       if (checksIndices || isHeard) {
         for (const launch of launches) executor.relaunch(launch);

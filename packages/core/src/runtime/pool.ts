@@ -23,6 +23,8 @@ export interface Supplier extends Lender {
 export class Pool implements Supplier {
   readonly #free = new Map<number, unknown[]>();
   readonly #identities = new Set<unknown>();
+  /** Live buffers that the driver turned out to have no room for. */
+  readonly #failed = new Set<unknown>();
   #live = 0;
   #pooled = 0;
   #peak = 0;
@@ -51,6 +53,7 @@ export class Pool implements Supplier {
 
   giveBack(buffer: unknown, size: number): void {
     this.#live -= size;
+    if (this.#failed.size > 0 && this.#failed.has(buffer)) return this.#discard(buffer);
     this.#pooled += size;
     const free = this.#free.get(size);
     if (free) free.push(buffer);
@@ -60,6 +63,13 @@ export class Pool implements Supplier {
   /** Whether one of its buffers, live or pooled, is the memory that `identity` stands for. */
   holds(identity: unknown): boolean {
     return this.#identities.has(identity);
+  }
+
+  /** Forgets every buffer, once the backend has taken them all back. */
+  close(): void {
+    this.#free.clear();
+    this.#identities.clear();
+    this.#live = this.#pooled = 0;
   }
 
   usage(): MemoryUsage {
@@ -72,9 +82,7 @@ export class Pool implements Supplier {
     let cause: unknown;
     for (let tries = 0; tries < 2 && this.#live + size <= this.limit; tries++) {
       try {
-        const buffer = this.backend.allocate(size);
-        this.#identities.add(this.#identify(buffer));
-        return buffer;
+        return this.#admit(this.backend.allocate(size));
       } catch (error) {
         if (!(error instanceof OutOfMemoryError)) throw error;
         cause = error;
@@ -89,15 +97,31 @@ export class Pool implements Supplier {
     );
   }
 
+  #admit(buffer: unknown): unknown {
+    const identity = this.#identify(buffer);
+    this.#identities.add(identity);
+    const noteFailure = (error: unknown): void => {
+      if (!error || !this.holds(identity)) return;
+      this.#failed.add(buffer);
+      this.#empty();
+    };
+    // A rejection reaches the user through the log of late errors.
+    this.backend.shortfall?.(buffer)?.then(noteFailure, () => undefined);
+    return buffer;
+  }
+
+  #discard(buffer: unknown): void {
+    this.#failed.delete(buffer);
+    this.#identities.delete(this.#identify(buffer));
+    this.backend.free(buffer);
+  }
+
   #identify(buffer: unknown): unknown {
     return this.backend.identify?.(buffer) ?? buffer;
   }
 
   #empty(): void {
-    for (const buffer of [...this.#free.values()].flat()) {
-      this.#identities.delete(this.#identify(buffer));
-      this.backend.free(buffer);
-    }
+    for (const buffer of [...this.#free.values()].flat()) this.#discard(buffer);
     this.#free.clear();
     this.#pooled = 0;
   }
