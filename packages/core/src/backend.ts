@@ -14,7 +14,14 @@ export type {
   Replay,
 } from "./backend/contract.js";
 export { codeOf, NativeBackend, type NativeProgram, type NativeQueue } from "./backend/native.js";
-export { floatBits, floatLiteral, grouped, indent, Printer } from "./backend/printer.js";
+export {
+  floatBits,
+  floatLiteral,
+  groupConstants,
+  grouped,
+  indent,
+  Printer,
+} from "./backend/printer.js";
 export type { Dialect, Patterns } from "./backend/printer.js";
 export { checkDeviceOptions, createDevice } from "./device/device.js";
 export { backendOf, bufferOf, wrapBuffer } from "./device/interop.js";
@@ -35,6 +42,7 @@ export type {
   Statement,
   StatementOf,
   Target,
+  Verbatim,
 } from "./ir/nodes.js";
 export {
   accessesOf,

@@ -6,6 +6,7 @@ import {
   type Grid,
   type Kernel,
 } from "@gpuarray/core/backend";
+import { ATOMICS } from "./dialect.js";
 import { printJavaScript } from "./print.js";
 
 type Program = (
@@ -27,6 +28,7 @@ export const DESCRIPTION: BackendDescription = {
     narrowCells: true,
     subgroupSize: 1,
     operators: MATH_OPERATORS,
+    atomics: ATOMICS,
   },
   limits: {
     maxBufferBytes: 2 ** 31 - 256,

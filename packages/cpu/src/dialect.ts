@@ -6,6 +6,7 @@ import {
   type MachineType,
   type Operation,
   type Patterns,
+  type Target,
 } from "@gpuarray/core/backend";
 
 /** Every number is a double, so each result is brought back to its type. */
@@ -67,6 +68,23 @@ const OPERATORS: Patterns = {
   "bitcast:uint32": "floatFromBits($0)",
 };
 
+/** What each atomic update stores. The typed array brings it back to its type. */
+const UPDATES = {
+  add: "old + x",
+  min: "Math.min(old, x)",
+  max: "Math.max(old, x)",
+  and: "old & x",
+  or: "old | x",
+  xor: "old ^ x",
+  exchange: "x",
+  compareExchange: "old === x ? y : old",
+};
+
+/** With every update of floats claimed, no cell is ever seen as its bits. */
+export const ATOMICS: Target["atomics"] = (["add", "min", "max", "exchange"] as const).flatMap(
+  (operator) => [`${operator}:float32`, `${operator}:float64`] as const,
+);
+
 const HELPERS = {
   fround: "const { fround } = Math;",
   scratch: "const scratch = new DataView(new ArrayBuffer(8));",
@@ -80,14 +98,12 @@ const HELPERS = {
   // Math.pow gives NaN in the cases where C gives 1.
   pow: "const pow = (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y);",
   // One thread runs at a time, so these need no lock.
-  atomic_add:
-    "const atomic_add = (cells, i, x) => { const old = cells[i]; cells[i] += x; return old; };",
-  atomic_and:
-    "const atomic_and = (cells, i, x) => { const old = cells[i]; cells[i] &= x; return old; };",
-  atomic_or:
-    "const atomic_or = (cells, i, x) => { const old = cells[i]; cells[i] |= x; return old; };",
-  atomic_max:
-    "const atomic_max = (cells, i, x) => { const old = cells[i]; if (x > old) cells[i] = x; return old; };",
+  ...Object.fromEntries(
+    Object.entries(UPDATES).map(([operator, next]) => [
+      `atomic_${operator}`,
+      `const atomic_${operator} = (cells, i, x, y) => { const old = cells[i]; cells[i] = ${next}; return old; };`,
+    ]),
+  ),
 };
 
 const cell = (name: string, index: string, lane: number): string =>
@@ -105,6 +121,6 @@ export const JAVASCRIPT: Dialect = {
     locals.map(({ name }, lane) => `const ${name} = ${cell(memory.name, index, lane)};`),
   store: ({ memory }, index, values) =>
     values.map((value, lane) => `${cell(memory.name, index, lane)} = ${value};`),
-  atomic: ({ operator, memory }, index, value) =>
-    `atomic_${operator}(${memory.name}, ${index}, ${value})`,
+  atomic: ({ operator, memory }, index, operands) =>
+    `atomic_${operator}(${memory.name}, ${index}, ${operands.join(", ")})`,
 };

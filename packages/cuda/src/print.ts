@@ -13,15 +13,30 @@ const MATHS = MATH_OPERATORS.map((name) =>
   LOOSE.includes(name) ? (`${name}:float64` as const) : name,
 );
 
+const ATOMICS = {
+  add: "atomicAdd",
+  min: "atomicMin",
+  max: "atomicMax",
+  and: "atomicAnd",
+  or: "atomicOr",
+  xor: "atomicXor",
+  exchange: "atomicExch",
+  compareExchange: "atomicCAS",
+};
+
+const WIDE_ATOMICS = (Object.keys(ATOMICS) as (keyof typeof ATOMICS)[]).map(
+  (operator) => `${operator}:uint64` as const,
+);
+
 export const TARGET: Target = {
   float64: true,
   int64: true,
   narrowCells: true,
   subgroupSize: 32,
   operators: [...MATHS, "mulHigh", "halfToFloat", "floatToHalf"],
+  atomics: ["add:float32", "add:float64", ...WIDE_ATOMICS],
+  pointers: true,
 };
-
-const ATOMICS = { add: "atomicAdd", and: "atomicAnd", or: "atomicOr", max: "atomicMax" };
 
 const CUDA: CFlavour = {
   types: {
@@ -69,8 +84,7 @@ const CUDA: CFlavour = {
     literal: (type, lanes) => `${type}{{${lanes}}}`,
   },
   barrier: "__syncthreads();",
-  atomic: ({ operator, memory }, index, value) =>
-    `${ATOMICS[operator]}(&${memory.name}[${index}], ${value})`,
+  atomic: (operator) => ATOMICS[operator],
   shuffle: ({ mask }, value) => `__shfl_xor_sync(0xffffffffu, ${value}, ${mask})`,
   signature: ({ name, groupSize }) =>
     `extern "C" __global__ void __launch_bounds__(${groupSize}) ${name}`,

@@ -62,6 +62,10 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
       narrowCells: true,
       subgroupSize: 1,
       operators: [...MATHS, "mulHigh", "halfToFloat", "floatToHalf"],
+      atomics: text("extensions").includes("cl_khr_int64_base_atomics")
+        ? ["add:uint64", "exchange:uint64", "compareExchange:uint64"]
+        : [],
+      pointers: true,
     },
     limits: {
       maxBufferBytes: number("maxAllocation"),

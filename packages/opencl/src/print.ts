@@ -1,5 +1,7 @@
 import { printC, type CFlavour, type Kernel } from "@gpuarray/core/backend";
 
+const ATOMICS: Readonly<Record<string, string>> = { exchange: "xchg", compareExchange: "cmpxchg" };
+
 const OPENCL: CFlavour = {
   types: {
     bool: "bool",
@@ -28,6 +30,7 @@ const OPENCL: CFlavour = {
   },
   helpers: {
     double: "#pragma OPENCL EXTENSION cl_khr_fp64 : enable",
+    "atom_(add|xchg|cmpxchg)": "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable",
     // Products are fused only where the kernel asks, so that every backend rounds alike.
     __kernel: "#pragma OPENCL FP_CONTRACT OFF",
     // These need no cl_khr_fp16.
@@ -51,10 +54,11 @@ const OPENCL: CFlavour = {
     literal: (type, lanes) => `(${type})(${lanes})`,
   },
   barrier: "barrier(CLK_LOCAL_MEM_FENCE);",
-  atomic: ({ operator, memory }, index, value) =>
-    `atomic_${operator}(&${memory.name}[${index}], ${value})`,
-  signature: ({ name, groupSize }) =>
-    `__kernel __attribute__((reqd_work_group_size(${groupSize}, 1, 1)))\nvoid ${name}`,
+  bufferBarrier: "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+  atomic: (operator, type) =>
+    `${type === "uint64" ? "atom" : "atomic"}_${ATOMICS[operator] ?? operator}`,
+  signature: ({ name, groupShape }) =>
+    `__kernel __attribute__((reqd_work_group_size(${groupShape.join(", ")})))\nvoid ${name}`,
 };
 
 export const printOpenCl = (kernel: Kernel): string => printC(kernel, OPENCL);

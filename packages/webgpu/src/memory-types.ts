@@ -16,7 +16,17 @@ export const TYPES: Readonly<Record<string, string>> = {
 
 const LANES = ["x", "y", "z", "w"];
 
-const ATOMICS = { add: "atomicAdd", and: "atomicAnd", or: "atomicOr", max: "atomicMax" };
+/** WGSL's own compare-exchange may fail for no reason, and cannot be passed its array. */
+const compareExchange = (name: string, type: string): string =>
+  `fn ${name}_swap(i: i32, expected: ${type}, value: ${type}) -> ${type} {
+  loop {
+    let result = atomicCompareExchangeWeak(&${name}[i], expected, value);
+    if (result.exchanged || result.old_value != expected) { return result.old_value; }
+  }
+}`;
+
+/** There are no atomic floats, so an array of them holds their bits. */
+export const atomicWord = (cell: string): string => (cell === "int32" ? "i32" : "u32");
 
 /** Picks each array's element type, and prints accesses in terms of it. */
 export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
@@ -34,6 +44,16 @@ export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
       const width = stores.length > 0 ? Math.min(...stores) : Math.max(1, ...loads);
       this.#widths.set(memory, this.#atomic.has(memory) ? 1 : width);
     }
+  }
+
+  /** The functions that `atomic` may call, by name. */
+  get helpers(): Dialect["helpers"] {
+    return Object.fromEntries(
+      [...this.#atomic].map(({ name, cell }) => [
+        `${name}_swap`,
+        compareExchange(name, atomicWord(cell)),
+      ]),
+    );
   }
 
   /** The type of a whole array. */
@@ -61,8 +81,10 @@ export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
   readonly store: Dialect["store"] = ({ memory }, index, values) => {
     const width = this.#width(memory);
     return values.flatMap((value, lane) => {
-      if (this.#atomic.has(memory))
-        return `atomicStore(&${memory.name}[${plus(index, lane)}], ${value});`;
+      if (this.#atomic.has(memory)) {
+        const word = memory.cell === "float32" ? `bitcast<u32>(${value})` : value;
+        return `atomicStore(&${memory.name}[${plus(index, lane)}], ${word});`;
+      }
       if (width === 1) return `${memory.name}[${plus(index, lane)}] = ${value};`;
       if (lane % width !== 0) return [];
       const run = values.slice(lane, lane + width).join(", ");
@@ -70,8 +92,10 @@ export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
     });
   };
 
-  readonly atomic: Dialect["atomic"] = ({ operator, memory }, index, value) =>
-    `${ATOMICS[operator]}(&${memory.name}[${index}], ${value})`;
+  readonly atomic: Dialect["atomic"] = ({ operator, memory: { name } }, index, operands) =>
+    operator === "compareExchange"
+      ? `${name}_swap(${index}, ${operands.join(", ")})`
+      : `atomic${operator[0].toUpperCase()}${operator.slice(1)}(&${name}[${index}], ${operands[0]})`;
 
   #width(memory: Memory): number {
     return this.#widths.get(memory) ?? 1;
@@ -79,7 +103,8 @@ export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
 
   #element(memory: Memory): string {
     const [cell, width] = [TYPES[memory.cell], this.#width(memory)];
-    return this.#atomic.has(memory) ? `atomic<${cell}>` : width > 1 ? `vec${width}<${cell}>` : cell;
+    if (this.#atomic.has(memory)) return `atomic<${atomicWord(memory.cell)}>`;
+    return width > 1 ? `vec${width}<${cell}>` : cell;
   }
 
   #vector(memory: Memory, index: string, further: number): string {
@@ -88,7 +113,10 @@ export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
 
   #cell(memory: Memory, index: string): string {
     const width = this.#width(memory);
-    if (this.#atomic.has(memory)) return `atomicLoad(&${memory.name}[${index}])`;
+    if (this.#atomic.has(memory)) {
+      const word = `atomicLoad(&${memory.name}[${index}])`;
+      return memory.cell === "float32" ? `bitcast<f32>(${word})` : word;
+    }
     if (width === 1) return `${memory.name}[${index}]`;
     return `${this.#vector(memory, index, 0)}[${grouped(index)} & ${width - 1}]`;
   }

@@ -1,14 +1,16 @@
 import {
+  flatten,
   floatBits,
   floatLiteral,
   indent,
-  memoriesWritten,
   Printer,
   type Constant,
   type Kernel,
   type Patterns,
 } from "@gpuarray/core/backend";
 import { MemoryTypes, TYPES } from "./memory-types.js";
+import { printBindings } from "./print-bindings.js";
+import { printRaw } from "./print-raw.js";
 
 const OPERATORS: Patterns = {
   select: "select($2, $1, $0)",
@@ -67,6 +69,23 @@ const HELPERS = {
 
 const BUILTINS = { thread: "thread_id", groupX: "i32(group_id.x)", groupY: "i32(group_id.y)" };
 
+const BY_INVOCATION = {
+  directives: "",
+  inputs: ["@builtin(local_invocation_index) thread_index: u32,"],
+  thread: "thread_index",
+};
+
+/** WGSL does not promise that neighbouring invocations share a subgroup. */
+const BY_SUBGROUP = {
+  directives: "enable subgroups;\n\n",
+  inputs: [
+    "@builtin(subgroup_id) subgroup: u32,",
+    "@builtin(subgroup_size) lanes: u32,",
+    "@builtin(subgroup_invocation_id) lane: u32,",
+  ],
+  thread: "subgroup * lanes + lane",
+};
+
 function printConstant({ type, value }: Constant): string {
   if (type === "bool") return String(value);
   if (type === "uint32") return `${value}u`;
@@ -78,14 +97,14 @@ function printConstant({ type, value }: Constant): string {
   return `${floatLiteral(Number(value), true)}f`;
 }
 
-/** Binding 0 holds the arguments, and the buffers follow in order. */
-export function printWgsl(kernel: Kernel): string {
+export function printWgsl(kernel: Kernel, hasImmediateArguments = false): string {
+  if (kernel.verbatim) return printRaw(kernel, kernel.verbatim, hasImmediateArguments);
   const memory = new MemoryTypes(kernel);
-  const written = memoriesWritten(kernel);
   const printer = new Printer({
     operators: OPERATORS,
-    helpers: HELPERS,
+    helpers: { ...HELPERS, ...memory.helpers },
     barrier: "workgroupBarrier();",
+    bufferBarrier: "storageBarrier(); workgroupBarrier();",
     constant: printConstant,
     parameter: ({ name }) => `args.${name}`,
     builtin: ({ name }) => BUILTINS[name],
@@ -93,25 +112,30 @@ export function printWgsl(kernel: Kernel): string {
     load: memory.load,
     store: memory.store,
     atomic: memory.atomic,
+    shuffle: ({ local, mask }, value) =>
+      local.type === "bool"
+        ? `bool(subgroupShuffleXor(u32(${value}), ${mask}u))`
+        : `subgroupShuffleXor(${value}, ${mask}u)`,
   });
-  return printer.file([
-    "struct Arguments {",
-    ...indent(kernel.parameters.map(({ name, type }) => `${name}: ${TYPES[type]},`)),
-    "}",
-    "",
-    "@group(0) @binding(0) var<uniform> args: Arguments;",
-    ...kernel.buffers.map((buffer, i) => {
-      const access = written.has(buffer) ? "read_write" : "read";
-      return `@group(0) @binding(${i + 1}) var<storage, ${access}> ${buffer.name}: ${memory.typeOf(buffer)};`;
-    }),
-    ...kernel.shared.map((shared) => `var<workgroup> ${shared.name}: ${memory.typeOf(shared)};`),
-    "",
-    `@compute @workgroup_size(${kernel.groupSize})`,
-    `fn ${kernel.name}(`,
-    "  @builtin(workgroup_id) group_id: vec3u,",
-    "  @builtin(local_invocation_index) thread_index: u32,",
-    ") {",
-    ...indent(["let thread_id = i32(thread_index);", ...printer.block(kernel.body)]),
-    "}",
-  ]);
+  const shuffles = flatten(kernel.body).some(({ kind }) => kind === "shuffle");
+  const { directives, inputs, thread } = shuffles ? BY_SUBGROUP : BY_INVOCATION;
+  return (
+    directives +
+    printer.file([
+      ...printBindings(
+        kernel,
+        hasImmediateArguments,
+        (buffer) => `${buffer.name}: ${memory.typeOf(buffer)}`,
+      ),
+      ...kernel.shared.map((shared) => `var<workgroup> ${shared.name}: ${memory.typeOf(shared)};`),
+      "",
+      `@compute @workgroup_size(${kernel.groupSize})`,
+      `fn ${kernel.name}(`,
+      "  @builtin(workgroup_id) group_id: vec3u,",
+      ...indent(inputs),
+      ") {",
+      ...indent([`let thread_id = i32(${thread});`, ...printer.block(kernel.body)]),
+      "}",
+    ])
+  );
 }

@@ -1,12 +1,12 @@
 // The inside of a device, which operations reach through their operands.
 import type { MatrixProduct } from "../backend/contract.js";
 import type { DType } from "../dtype/dtypes.js";
-import type { Target } from "../ir/nodes.js";
+import type { Grid, Target } from "../ir/nodes.js";
 import type { Shape } from "../layout/shape.js";
 import type { Layout, Order } from "../layout/strides.js";
 import type { GpuArray } from "./array.js";
 import type { DeviceInfo } from "./device.js";
-import type { Launch, ScalarArgument, Template } from "./launch.js";
+import type { Launch, RawArguments, RawTemplate, ScalarArgument, Template } from "./launch.js";
 import type { Profile } from "./profile.js";
 
 export interface ArrayInternals {
@@ -35,6 +35,8 @@ export interface Planner {
   /** A result, or a temporary that is freed after its last launch. Its contents are unknown. */
   allocate<D extends DType>(shape: Shape, dtype: D, order?: Order): GpuArray<D>;
   launch<Args, Spec>(template: Template<Args, Spec>, launch: Launch<Args, Spec>): void;
+  /** `groups` is the device's own grid, with no axis of 0. */
+  launchRaw(template: RawTemplate, args: RawArguments, groups: Grid, groupShape: Grid): void;
   /** Hands a product to the backend's vendor library, and says whether that took it. */
   accelerate(product: MatrixProduct, operands: ProductOperands): boolean;
 }

@@ -1,6 +1,8 @@
 // What the library passes to its kernels, and what their bodies see in its place.
+import type { DType } from "../dtype/dtypes.js";
 import { equals, type Scalar } from "../dtype/scalars.js";
 import type { Builder } from "../ir/builder.js";
+import type { ArrayAccess, Verbatim } from "../ir/nodes.js";
 import type { Source, Tensor } from "../ir/tensor.js";
 import type { Value } from "../ir/value.js";
 import type { Layout } from "../layout/strides.js";
@@ -40,6 +42,13 @@ export interface IndexChecker {
   check(index: Value, length: Value): { readonly index: Value; readonly isValid: Value };
 }
 
+/** For kernels that check indices by themselves, and count none from the end. */
+export interface FaultReporter extends IndexChecker {
+  /** The number by which the log knows an axis, such as "axis 0 of x". */
+  codeOf(axis: string): Value;
+  report(axis: Value, index: Value, length: Value): void;
+}
+
 /** What the engines read elements from. */
 export type Input = GpuArray | ScalarArgument | Positions;
 
@@ -52,7 +61,7 @@ export type Traced<A> = A extends GpuArray
   : A extends ScalarArgument | Positions
     ? Source
     : A extends FaultLogArgument
-      ? IndexChecker
+      ? FaultReporter
       : A extends number
         ? Value
         : A extends (...args: never[]) => unknown
@@ -71,6 +80,19 @@ export interface Template<Args, Spec = undefined> {
   readonly fills?: boolean;
   readonly body: (k: Builder, args: Traced<Args>, spec: Spec) => void;
 }
+
+export type RawSource = Pick<Verbatim, "header" | "body">;
+
+/** A kernel in the backends' own languages. */
+export interface RawTemplate {
+  readonly name: string;
+  /** Those without `access` are scalars. */
+  readonly params: readonly { name: string; dtype: DType; access?: ArrayAccess }[];
+  /** By dialect. */
+  readonly sources: ReadonlyMap<string, RawSource>;
+}
+
+export type RawArguments = Readonly<Record<string, GpuArray | ScalarArgument>>;
 
 export interface Launch<Args, Spec> {
   readonly args: Args;

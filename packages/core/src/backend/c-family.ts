@@ -1,10 +1,19 @@
 // What CUDA C and OpenCL C have in common.
-import { itemSize } from "../dtype/dtypes.js";
-import type { CellType, Constant, Kernel, MachineType, Memory } from "../ir/nodes.js";
-import { memoriesWritten } from "../ir/walk.js";
+import { itemSize, type DType } from "../dtype/dtypes.js";
+import type {
+  AtomicOperator,
+  CellType,
+  Constant,
+  Kernel,
+  MachineType,
+  Memory,
+  Verbatim,
+} from "../ir/nodes.js";
+import { flatten, memoriesWritten } from "../ir/walk.js";
 import {
   floatBits,
   floatLiteral,
+  groupConstants,
   indent,
   Printer,
   type Dialect,
@@ -12,7 +21,10 @@ import {
 } from "./printer.js";
 
 /** The spellings in which one C dialect differs from another. */
-export interface CFlavour extends Pick<Dialect, "helpers" | "barrier" | "atomic" | "shuffle"> {
+export interface CFlavour extends Pick<
+  Dialect,
+  "helpers" | "barrier" | "bufferBarrier" | "shuffle"
+> {
   readonly operators: Patterns;
   readonly types: Readonly<Record<MachineType | CellType, string>>;
   readonly builtins: Readonly<Record<"thread" | "groupX" | "groupY", string>>;
@@ -28,6 +40,8 @@ export interface CFlavour extends Pick<Dialect, "helpers" | "barrier" | "atomic"
     lane(index: number): string;
     literal(type: string, lanes: string): string;
   };
+  /** The function for an update of `type`. It takes a pointer, then the operands. */
+  atomic(operator: AtomicOperator, type: MachineType): string;
   /** Everything before the kernel's parameter list. */
   signature(kernel: Kernel): string;
 }
@@ -51,8 +65,8 @@ function cDialect(flavour: CFlavour): Dialect {
   const { types, spaces, vector } = flavour;
   const declare: Dialect["declare"] = ({ type, name, isMutable }, value) =>
     `${isMutable ? "" : "const "}${types[type]} ${name} = ${value}`;
-  const vectorAt = (memory: Memory, index: string, type: string): string =>
-    `*(${memory.space === "buffer" ? spaces.buffer : spaces.sharedPointer}${type}*)&${memory.name}[${index}]`;
+  const pointerTo = (memory: Memory, index: string, type: string): string =>
+    `(${memory.space === "buffer" ? spaces.buffer : spaces.sharedPointer}${type}*)&${memory.name}[${index}]`;
 
   return {
     ...flavour,
@@ -74,7 +88,7 @@ function cDialect(flavour: CFlavour): Dialect {
       const run = `${locals[0].name}_run`;
       const lanes = locals.map(({ name }, i) => `${name} = ${run}${vector.lane(i)}`);
       return [
-        `const ${type} ${run} = ${vectorAt(memory, index, `const ${type}`)};`,
+        `const ${type} ${run} = *${pointerTo(memory, index, `const ${type}`)};`,
         `const ${types[locals[0].type]} ${lanes.join(", ")};`,
       ];
     },
@@ -83,32 +97,76 @@ function cDialect(flavour: CFlavour): Dialect {
       const cells = itemSize(memory.cell) < 4 ? values.map((v) => `(${cell})(${v})`) : values;
       if (cells.length === 1) return [`${memory.name}[${index}] = ${cells[0]};`];
       const type = vector.type(cell, cells.length);
-      return [`${vectorAt(memory, index, type)} = ${vector.literal(type, cells.join(", "))};`];
+      return [`*${pointerTo(memory, index, type)} = ${vector.literal(type, cells.join(", "))};`];
+    },
+    atomic({ operator, memory, value: { type } }, index, operands) {
+      const pointer =
+        type === memory.cell ? `&${memory.name}[${index}]` : pointerTo(memory, index, types[type]);
+      return `${flavour.atomic(operator, type)}(${[pointer, ...operands].join(", ")})`;
     },
   };
 }
 
-/** A kernel that takes its buffers, then one struct with the argument bytes. */
-export function printC(kernel: Kernel, flavour: CFlavour): string {
+/** C has no float16 of its own, so a raw kernel sees the bits. */
+function elementType(dtype: DType, { types }: CFlavour): string {
+  const others = { bool: types.uint8, int8: "signed char", int16: "short", float16: types.uint16 };
+  return { ...types, ...others, complex64: "float2", complex128: "double2" }[dtype];
+}
+
+/** Gives a raw kernel's arguments the names that its body knows. */
+function namedArguments({ arrays, scalars }: Verbatim, flavour: CFlavour): string[] {
+  return [
+    ...arrays.map(({ name, dtype, access, buffer, offset }) => {
+      const element = `${access === "read" ? "const " : ""}${elementType(dtype, flavour)}`;
+      const type = `${flavour.spaces.buffer}${element}*`;
+      return `${type} ${name} = (${type})${buffer.name} + args.${offset.name};`;
+    }),
+    ...scalars.map(
+      ({ name, parameter }) =>
+        `const ${flavour.types[parameter.type]} ${name} = args.${parameter.name};`,
+    ),
+  ];
+}
+
+/** The struct of the argument bytes, and the kernel up to its opening brace. */
+function opening(kernel: Kernel, flavour: CFlavour): string[] {
   const { types, spaces } = flavour;
-  const printer = new Printer(cDialect(flavour));
   const written = memoriesWritten(kernel);
-  const pointers = kernel.buffers.map(
-    (buffer) =>
-      `${spaces.buffer}${written.has(buffer) ? "" : "const "}${types[buffer.cell]}* ` +
-      `${flavour.restrict} ${buffer.name},`,
-  );
-  const shared = kernel.shared.map(
-    ({ cell, name, length }) =>
-      `${spaces.shared}${types[cell]} ${name}[${length}] __attribute__((aligned(16)));`,
-  );
-  return printer.file([
+  // A compiler may keep what `restrict` points to in a register, even across a barrier.
+  const mayExchange =
+    kernel.verbatim !== undefined ||
+    flatten(kernel.body).some((s) => s.kind === "barrier" && s.ordersBuffers);
+  const pointers = kernel.buffers.map((buffer) => {
+    const type = `${spaces.buffer}${written.has(buffer) ? "" : "const "}${types[buffer.cell]}*`;
+    const restrict = mayExchange && written.has(buffer) ? "" : ` ${flavour.restrict}`;
+    return `${type}${restrict} ${buffer.name},`;
+  });
+  return [
     "typedef struct {",
     ...indent(kernel.parameters.map(({ type, name }) => `${types[type]} ${name};`)),
     "} Arguments;",
     "",
     `${flavour.signature(kernel)}(`,
     ...indent(indent([...pointers, "const Arguments args) {"])),
+  ];
+}
+
+/** A kernel that takes its buffers, then one struct with the argument bytes. */
+export function printC(kernel: Kernel, flavour: CFlavour): string {
+  const { types, spaces } = flavour;
+  const { verbatim } = kernel;
+  const printer = new Printer(cDialect(flavour));
+  if (verbatim) {
+    const own = [...opening(kernel, flavour), ...indent(namedArguments(verbatim, flavour))];
+    const constants = groupConstants(kernel).map(([name, value]) => `#define ${name} ${value}`);
+    return printer.file([...constants, verbatim.header, ...own, verbatim.body, "}"], own);
+  }
+  const shared = kernel.shared.map(
+    ({ cell, name, length }) =>
+      `${spaces.shared}${types[cell]} ${name}[${length}] __attribute__((aligned(16)));`,
+  );
+  return printer.file([
+    ...opening(kernel, flavour),
     ...indent([...shared, ...printer.block(kernel.body)]),
     "}",
   ]);

@@ -4,6 +4,7 @@ import type {
   Builtin,
   Constant,
   Expression,
+  Kernel,
   Local,
   Operation,
   Operator,
@@ -21,9 +22,11 @@ export type Patterns = Readonly<Partial<Record<Operator | `${Operator}:${string}
 export interface Dialect {
   /** Patterns that replace or add to C's operators. Any other operator prints as a call. */
   readonly operators: Patterns;
-  /** Functions and types by name. Those that the kernel mentions are printed before it. */
+  /** Functions and types by name, or by a regular expression. Those that the kernel mentions are printed before it. */
   readonly helpers: Readonly<Record<string, string>>;
   readonly barrier: string;
+  /** A barrier that orders the group's accesses to buffers too, if `barrier` does not. */
+  readonly bufferBarrier?: string;
   constant(constant: Constant): string;
   parameter(parameter: Parameter): string;
   builtin(builtin: Builtin): string;
@@ -31,8 +34,8 @@ export interface Dialect {
   declare(local: Local, value: string): string;
   load(statement: StatementOf<"load">, index: string): string[];
   store(statement: StatementOf<"store">, index: string, values: string[]): string[];
-  /** An expression that does the update and gives the old value. */
-  atomic(statement: StatementOf<"atomic">, index: string, value: string): string;
+  /** An expression that updates and gives the old value. `expected` precedes `value`, if any. */
+  atomic(statement: StatementOf<"atomic">, index: string, operands: string[]): string;
   /** Needed only by targets with subgroups. */
   shuffle?(statement: StatementOf<"shuffle">, value: string): string;
   unroll?(count: number): string;
@@ -100,14 +103,16 @@ export class Printer {
     return block.flatMap((statement) => this.#statement(statement));
   }
 
-  /** A whole file: `lines`, after the helpers that they need. */
-  file(lines: readonly string[]): string {
+  /** A whole file: `lines`, after the helpers that the `generated` ones among them need. */
+  file(lines: readonly string[], generated = lines): string {
+    const text = generated.join("\n");
     // A helper may use only those before it in the table.
-    return Object.entries(this.dialect.helpers).reduceRight(
-      (text, [name, helper]) =>
-        new RegExp(`\\b${name}\\b`).test(text) ? `${helper}\n\n${text}` : text,
-      `${lines.join("\n")}\n`,
+    const helpers = Object.entries(this.dialect.helpers).reduceRight(
+      (later, [name, helper]) =>
+        new RegExp(`\\b${name}\\b`).test(later + text) ? `${helper}\n\n${later}` : later,
+      "",
     );
+    return `${helpers}${lines.join("\n")}\n`;
   }
 
   #operation(operation: Operation): string {
@@ -137,8 +142,10 @@ export class Printer {
         return dialect.load(s, print(s.index));
       case "store":
         return dialect.store(s, print(s.index), s.values.map(print));
-      case "atomic":
-        return [`${dialect.declare(s.local, dialect.atomic(s, print(s.index), print(s.value)))};`];
+      case "atomic": {
+        const operands = (s.expected ? [s.expected, s.value] : [s.value]).map(print);
+        return [`${dialect.declare(s.local, dialect.atomic(s, print(s.index), operands))};`];
+      }
       case "shuffle":
         if (!dialect.shuffle) throw new TypeError("A target with subgroups must print shuffles.");
         return [`${dialect.declare(s.local, dialect.shuffle(s, print(s.value)))};`];
@@ -158,10 +165,14 @@ export class Printer {
       case "break":
         return ["break;"];
       case "barrier":
-        return [dialect.barrier];
+        return [s.ordersBuffers ? (dialect.bufferBarrier ?? dialect.barrier) : dialect.barrier];
     }
   }
 }
+
+/** The constants by which a raw kernel knows the size of its groups. */
+export const groupConstants = ({ groupSize, groupShape: [x, y, z] }: Kernel): [string, number][] =>
+  Object.entries({ GROUP_SIZE: groupSize, GROUP_SIZE_X: x, GROUP_SIZE_Y: y, GROUP_SIZE_Z: z });
 
 /** A finite float in decimal, with a point or an exponent, and enough digits to come back exact. */
 export function floatLiteral(value: number, isSingle: boolean): string {

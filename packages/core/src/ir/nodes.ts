@@ -1,5 +1,6 @@
 // The kernel IR that backends print. It has machine types only: the builder has already lowered
 // every other dtype, and every operator that the backend's `Target` does not list.
+import type { DType } from "../dtype/dtypes.js";
 
 export type MachineType = "bool" | "int32" | "uint32" | "int64" | "uint64" | "float32" | "float64";
 
@@ -52,6 +53,10 @@ export interface Target {
   readonly subgroupSize: number;
   /** An entry such as `"pow:float64"` claims the operator for that type alone. */
   readonly operators: readonly (OptionalOperator | `${MathOperator}:float64`)[];
+  /** Atomic updates beyond those of int32 and uint32, which every backend has. */
+  readonly atomics?: readonly `${AtomicOperator}:${"uint64" | "float32" | "float64"}`[];
+  /** Whether a raw kernel's array can start in mid-buffer. If not, core passes it a copy. */
+  readonly pointers?: boolean;
 }
 
 export interface Constant {
@@ -111,8 +116,9 @@ export interface SharedMemory {
 
 export type Memory = BufferMemory | SharedMemory;
 
-/** Atomic updates of a 32-bit integer cell. Each gives the value from before. */
-export type AtomicOperator = "add" | "and" | "or" | "max";
+/** Atomic updates of a cell. Each gives the value from before, and none fails spuriously. */
+export type AtomicOperator =
+  ("add" | "min" | "max" | "and" | "or" | "xor") | ("exchange" | "compareExchange");
 
 /**
  * A load or store moves consecutive cells: a power of two of them, 16 bytes at most, from an index
@@ -133,6 +139,7 @@ export type Statement =
       readonly index: Expression;
       readonly values: readonly Expression[];
     }
+  // It sees the cell as the type of `value`, which may be the unsigned integer of the same size.
   | {
       readonly kind: "atomic";
       readonly local: Local;
@@ -140,6 +147,8 @@ export type Statement =
       readonly memory: Memory;
       readonly index: Expression;
       readonly value: Expression;
+      /** What `compareExchange` must find in the cell to store `value`. */
+      readonly expected?: Expression;
     }
   // Takes `value` from the thread whose index differs in the bits of `mask`. All threads take part.
   | {
@@ -167,7 +176,7 @@ export type Statement =
   | { readonly kind: "loop"; readonly body: Block }
   | { readonly kind: "break" }
   // Waits for the whole group and orders its shared memory. All threads reach it together.
-  | { readonly kind: "barrier" };
+  | { readonly kind: "barrier"; readonly ordersBuffers?: boolean };
 
 export type Block = readonly Statement[];
 
@@ -176,6 +185,25 @@ export type StatementOf<K extends Statement["kind"]> = Extract<Statement, { kind
 
 /** Counts along three axes, of the threads in a group or the groups in a launch. */
 export type Grid = readonly [x: number, y: number, z: number];
+
+/** What a kernel may do to an array. `"atomic"` declares the elements so, where a language must. */
+export type ArrayAccess = "read" | "readwrite" | "atomic";
+
+/** A raw kernel's text, and the names by which it knows its arguments. */
+export interface Verbatim {
+  /** Declarations that stand before the kernel. */
+  readonly header: string;
+  readonly body: string;
+  /** On a target without `pointers`, each has a buffer to itself, and an offset of 0. */
+  readonly arrays: readonly {
+    readonly name: string;
+    readonly dtype: DType;
+    readonly access: ArrayAccess;
+    readonly buffer: BufferMemory;
+    readonly offset: Parameter;
+  }[];
+  readonly scalars: readonly { readonly name: string; readonly parameter: Parameter }[];
+}
 
 /** A whole kernel. Every name in it is a unique identifier that clashes with no keyword. */
 export interface Kernel {
@@ -189,6 +217,8 @@ export interface Kernel {
   /** The size of the argument bytes, padded as a C struct is. */
   readonly argumentBytes: number;
   readonly body: Block;
+  /** Stands in for `body` in a raw kernel, which only a backend with a `dialect` is given. */
+  readonly verbatim?: Verbatim;
 }
 
 /** The type that a cell loads as. */

@@ -1,8 +1,9 @@
 import type { DType } from "../dtype/dtypes.js";
 import { range } from "../layout/shape.js";
+import { updateAtomically } from "./atomics.js";
 import { toDType, widenTo } from "./coerce.js";
 import { join, partTypes, split } from "./machine.js";
-import type { SharedMemory } from "./nodes.js";
+import type { AtomicOperator, SharedMemory } from "./nodes.js";
 import { loadCells, storeCells } from "./storage.js";
 import { trace } from "./trace.js";
 import type { Value, ValueLike } from "./value.js";
@@ -28,6 +29,13 @@ export class SharedArray {
 
   set(index: ValueLike, value: ValueLike): void {
     this.setRun(index, [value]);
+  }
+
+  /** Updates an element atomically, and gives what it held. */
+  update(operator: AtomicOperator, index: ValueLike, value: ValueLike, expected?: Value): Value {
+    const guess = (): Value => this.get(index);
+    const cell = { memory: this.#parts[0], index: toDType(index, "int32"), guess };
+    return updateAtomically(operator, cell, widenTo(value, this.dtype), expected);
   }
 
   /** Loads a power of two of elements, from an index that is a multiple of their number. */

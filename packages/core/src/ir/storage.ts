@@ -1,11 +1,18 @@
 // How elements of each dtype lie in the cells of a buffer.
 import { isComplex, isInteger, itemSize, type DType } from "../dtype/dtypes.js";
 import { range } from "../layout/shape.js";
+import { updateAtomically, updateCell } from "./atomics.js";
 import { toDType } from "./coerce.js";
 import { halfBits, halfFromBits } from "./lower/half.js";
 import { wrapTo } from "./lower/integers.js";
 import { constant, join, partTypes, split } from "./machine.js";
-import { typeOfCell, type AtomicOperator, type CellType, type Memory } from "./nodes.js";
+import {
+  typeOfCell,
+  type AtomicOperator,
+  type BufferMemory,
+  type CellType,
+  type Memory,
+} from "./nodes.js";
 import { trace } from "./trace.js";
 import { Value, type ValueLike } from "./value.js";
 
@@ -42,17 +49,9 @@ export function storeCells(memory: Memory, index: Value, cells: readonly Value[]
   }
 }
 
-function updateCell(operator: AtomicOperator, memory: Memory, index: Value, cell: Value): Value {
-  const { emitter } = trace();
-  const [[at], [value]] = [cellIndex(index).parts, cell.parts];
-  const local = emitter.local("old", value.type);
-  emitter.push({ kind: "atomic", local, operator, memory, index: at, value });
-  return new Value(local.type, [local]);
-}
-
 /** A buffer seen as elements of one dtype. Positions count elements from its start. */
 export class Storage {
-  readonly memory: Memory;
+  readonly memory: BufferMemory;
   /** How many elements share a cell: over 1 where narrow dtypes are packed into words. */
   readonly #packing: number;
 
@@ -87,9 +86,11 @@ export class Storage {
     storeCells(this.memory, cellIndex(position).mul(cells.length / values.length), cells);
   }
 
-  /** Updates an int32 or uint32 element atomically, and gives what it held. */
-  update(operator: AtomicOperator, position: Value, value: ValueLike): Value {
-    return updateCell(operator, this.memory, position, toDType(value, this.dtype));
+  /** Updates an element atomically, and gives what it held. */
+  update(operator: AtomicOperator, position: Value, value: ValueLike, expected?: Value): Value {
+    const guess = (): Value => this.load(position, 1)[0];
+    const cell = { memory: this.memory, index: cellIndex(position), guess };
+    return updateAtomically(operator, cell, toDType(value, this.dtype), expected);
   }
 
   #decode(cells: readonly Value[]): Value {

@@ -16,7 +16,7 @@ export function trace(): Trace {
   if (current) return current;
   throw new ArgumentError(
     "A traced value was used after its kernel function returned. Such values exist only inside " +
-      "the function given to elementwise or reduction, which cannot be async.",
+      "the function given to elementwise, reduction or kernel, which cannot be async.",
   );
 }
 

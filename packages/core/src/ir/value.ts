@@ -45,6 +45,7 @@ export class Value<D extends DType = DType> {
   /** @internal */
   readonly untyped: Untyped | undefined;
   readonly #parts: readonly Expression[];
+  #isUsed = false;
 
   /** @internal */
   constructor(
@@ -57,8 +58,14 @@ export class Value<D extends DType = DType> {
     this.#parts = "sample" in source ? [] : source;
   }
 
+  /** @internal Whether any step has taken it. */
+  static isUsed(x: Value): boolean {
+    return x.#isUsed;
+  }
+
   /** @internal The machine values that hold it: two for a complex or an emulated 64-bit integer. */
   get parts(): readonly Expression[] {
+    this.#isUsed = true;
     return this.untyped ? this.untyped.as(this.dtype).parts : this.#parts;
   }
 
@@ -177,7 +184,8 @@ export class Value<D extends DType = DType> {
   [Symbol.toPrimitive](): never {
     throw new ArgumentError(
       "A traced value has no number on the host, so JavaScript's operators cannot use it. " +
-        "Write a.add(b) for a + b, a.lt(b) for a < b, and c.select(a, b) for c ? a : b.",
+        "Write a.add(b) for a + b, a.lt(b) for a < b, and c.select(a, b) for c ? a : b. In the " +
+        "body of a kernel, write x.get(i) for x[i], k.when for if, and k.loop for a for loop.",
     );
   }
 }

@@ -28,8 +28,10 @@ export function mapExpressions(s: Statement, map: (e: Expression) => Expression)
       return { ...s, index: map(s.index) };
     case "store":
       return { ...s, index: map(s.index), values: s.values.map((value) => map(value)) };
-    case "atomic":
-      return { ...s, index: map(s.index), value: map(s.value) };
+    case "atomic": {
+      const [index, value] = [map(s.index), map(s.value)];
+      return { ...s, index, value, expected: s.expected && map(s.expected) };
+    }
     case "if":
       return { ...s, condition: map(s.condition) };
     case "for":
@@ -68,7 +70,10 @@ export const accessesOf = ({ body }: Kernel): StatementOf<"load" | "store" | "at
 
 /** The buffers and shared arrays that a kernel changes. */
 export const memoriesWritten = (kernel: Kernel): Set<Memory> =>
-  new Set(accessesOf(kernel).flatMap(({ kind, memory }) => (kind === "load" ? [] : [memory])));
+  new Set([
+    ...accessesOf(kernel).flatMap(({ kind, memory }) => (kind === "load" ? [] : [memory])),
+    ...(kernel.verbatim?.arrays ?? []).flatMap((x) => (x.access === "read" ? [] : [x.buffer])),
+  ]);
 
 /** The buffers and shared arrays that a kernel takes values from. */
 export function memoriesRead(kernel: Kernel): Set<Memory> {

@@ -1,5 +1,5 @@
 // Gives a kernel's body traced stand-ins for its arguments, and notes which bytes each one needs.
-import { FaultLogArgument, Positions, ScalarArgument } from "../api/launch.js";
+import { FaultLogArgument, Positions, ScalarArgument, type FaultReporter } from "../api/launch.js";
 import type { DType } from "../dtype/dtypes.js";
 import { defaultDType, type Scalar } from "../dtype/scalars.js";
 import type { IndexDType } from "../ir/builder.js";
@@ -9,12 +9,13 @@ import { Storage } from "../ir/storage.js";
 import { Source, Tensor, type Geometry } from "../ir/tensor.js";
 import { oncePerKernel, trace } from "../ir/trace.js";
 import { Value, type Untyped } from "../ir/value.js";
-import { indexChecker } from "./faults.js";
+import { indexChecker, logFault } from "./faults.js";
 import type { Allocation } from "./memory.js";
 import { mapLeaves, type Leaf } from "./signature.js";
 
 export type Meaning =
-  | { readonly is: "number" | "offset" | "serial" | "operation" }
+  | { readonly is: "number" | "offset" | "serial" }
+  | { readonly is: "operation"; readonly subject?: string }
   | { readonly is: "length" | "stride"; readonly axis: number }
   | { readonly is: "scalar"; readonly derive?: (scalar: Scalar) => Scalar };
 
@@ -43,6 +44,16 @@ export function writeField(view: DataView, field: Field, given: Scalar): void {
   }
 }
 
+/** An array among the arguments. Users' kernels reach past the tensor, to its storage. */
+export class BoundTensor extends Tensor {
+  constructor(
+    geometry: Geometry,
+    readonly storage: Storage,
+  ) {
+    super(geometry, storage);
+  }
+}
+
 export class Binder {
   readonly fields: Field[] = [];
   /** For each of the kernel's buffers, the first leaf that lies in it. */
@@ -62,15 +73,21 @@ export class Binder {
     if (leaf instanceof Positions) {
       return new Source(this.#geometry(index, name, leaf.layout.shape.length), (at) => at);
     }
-    if (leaf instanceof FaultLogArgument) {
-      return indexChecker(
-        this.#storage(leaf, index, "faults", "uint32"),
-        this.#declare(index, "serial", "uint32", { is: "serial" }),
-        this.#declare(index, "operation", "uint32", { is: "operation" }),
-      );
-    }
+    if (leaf instanceof FaultLogArgument) return this.#reporter(leaf, index);
     const storage = this.#storage(leaf.allocation, index, name, leaf.form.dtype);
-    return new Tensor(this.#geometry(index, name, leaf.form.shape.length), storage);
+    return new BoundTensor(this.#geometry(index, name, leaf.form.shape.length), storage);
+  }
+
+  #reporter(leaf: FaultLogArgument, index: number): FaultReporter {
+    const log = this.#storage(leaf, index, "faults", "uint32");
+    const serial = this.#declare(index, "serial", "uint32", { is: "serial" });
+    const codeOf = (subject?: string): Value =>
+      this.#declare(index, subject ?? "operation", "uint32", { is: "operation", subject });
+    return {
+      check: (given, length) => indexChecker(log, serial, codeOf()).check(given, length),
+      codeOf,
+      report: (axis, given, length) => logFault(log, serial, axis, given, length),
+    };
   }
 
   /** Arrays that share memory share a binding: WebGPU demands it, and `restrict` relies on it. */

@@ -2,12 +2,19 @@
 import type { GpuArray } from "../api/array.js";
 import type { Context, Planner, ProductOperands } from "../api/context.js";
 import type { DeviceInfo } from "../api/device.js";
-import { Positions, ScalarArgument, type Launch, type Template } from "../api/launch.js";
+import {
+  Positions,
+  ScalarArgument,
+  type Launch,
+  type RawArguments,
+  type RawTemplate,
+  type Template,
+} from "../api/launch.js";
 import type { Profile } from "../api/profile.js";
 import type { MatrixProduct } from "../backend/contract.js";
 import type { DType } from "../dtype/dtypes.js";
 import { checkFits } from "../dtype/scalars.js";
-import { UnsupportedError } from "../errors.js";
+import { show, UnsupportedError } from "../errors.js";
 import type { Grid, Target } from "../ir/nodes.js";
 import { ceilDiv, type Shape } from "../layout/shape.js";
 import type { Layout, Order } from "../layout/strides.js";
@@ -42,6 +49,8 @@ export class PlanBuilder implements Planner {
   readonly target: Target;
   readonly profile: Profile;
   readonly info: DeviceInfo;
+  /** The program of each launch so far. */
+  readonly programs: Program[] = [];
   readonly #steps: Step[] = [];
   readonly #demands = new Map<Allocation, Demand>();
 
@@ -88,6 +97,19 @@ export class PlanBuilder implements Planner {
       signature,
     );
     this.#addStep(program, signature.leaves, [groupsX, groupsY, 1]);
+  }
+
+  launchRaw(template: RawTemplate, args: RawArguments, groups: Grid, groupShape: Grid): void {
+    const { maxGrid } = this.info.limits;
+    if (groups.some((count, axis) => count > maxGrid[axis])) {
+      throw new UnsupportedError(
+        `${this.operation}: ${show(groups)} groups are over this device's maxGrid, ` +
+          `${show(maxGrid)}. Use larger groups, or give each thread several elements.`,
+      );
+    }
+    const signature = signatureOf(args, 0, this.profile.narrowIndexLimit);
+    const program = this.host.programs.getRaw(template, args, groupShape, signature);
+    this.#addStep(program, signature.leaves, groups);
   }
 
   accelerate(product: MatrixProduct, { a, b, c, alpha, beta }: ProductOperands): boolean {
@@ -154,6 +176,7 @@ export class PlanBuilder implements Planner {
       if (use === "reads" || !(array instanceof ArrayHandle)) return [];
       return [{ slot: this.#slotOf(array), replaces: use === "replaces" ? array.form.size : -1 }];
     });
+    this.programs.push(program);
     this.#steps.push({
       name: program.name,
       program: program.handle,
@@ -187,8 +210,8 @@ export class PlanBuilder implements Planner {
       const along = field.is === "length" ? shape : strides;
       writeField(view, field, "axis" in field ? along[field.axis] : offset);
     } else {
-      if (field.is === "serial") return [{ field, operand: FAULT_LOG, delta: 0 }];
-      writeField(view, field, this.host.faults.codeOf(this.operation));
+      if (field.is !== "operation") return [{ field, operand: FAULT_LOG, delta: 0 }];
+      writeField(view, field, this.host.faults.codeOf(this.operation, field.subject));
     }
     return [];
   }

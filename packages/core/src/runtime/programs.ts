@@ -1,13 +1,14 @@
-import type { Template, Traced } from "../api/launch.js";
+import type { RawArguments, RawTemplate, Template, Traced } from "../api/launch.js";
 import { PRODUCT_ARGUMENTS, type Backend, type MatrixProduct } from "../backend/contract.js";
-import { itemSize } from "../dtype/dtypes.js";
-import { UnsupportedError, type CompileError } from "../errors.js";
+import type { CompileError } from "../errors.js";
 import { Builder, buildKernel, builtin } from "../ir/builder.js";
 import { when } from "../ir/control.js";
-import type { Kernel, Memory } from "../ir/nodes.js";
+import type { Grid, Kernel, Memory } from "../ir/nodes.js";
 import { memoriesRead, memoriesWritten } from "../ir/walk.js";
 import { Binder, type Field } from "./binding.js";
+import { checkLimits, sharedBytesOf } from "./limits.js";
 import { describe, type Signature } from "./signature.js";
+import { buildRawKernel } from "./verbatim.js";
 
 /** A compiled kernel, and what a launch must supply to it. */
 export interface Program {
@@ -15,6 +16,9 @@ export interface Program {
   readonly handle: unknown;
   /** Of a raw kernel, from a compiler that reports late. */
   readonly verdict?: Promise<CompileError | undefined>;
+  /** Empty for a vendor library's. */
+  readonly source: string;
+  readonly sharedBytes?: number;
   readonly argumentBytes: number;
   readonly fields: readonly Field[];
   /** For each buffer, the leaf of the arguments that it belongs to. */
@@ -103,20 +107,21 @@ export class ProgramCache {
         template.body(new Builder(groupSize, group), args as Traced<Args>, spec),
       );
     });
-    this.#checkLimits(operation, kernel);
+    return this.#add(key, operation, template.name, kernel, binder, template.fills);
+  }
 
-    const [read, written] = [memoriesRead(kernel), memoriesWritten(kernel)];
-    const useOf = (buffer: Memory): Use =>
-      !written.has(buffer) ? "reads" : template.fills && !read.has(buffer) ? "replaces" : "changes";
-    const program: Program = {
-      name: template.name,
-      handle: this.#compile(kernel),
-      argumentBytes: kernel.argumentBytes,
-      fields: binder.fields,
-      buffers: binder.bufferLeaves.map((leaf, i) => ({ leaf, use: useOf(kernel.buffers[i]) })),
-    };
-    this.#byKey.set(key, program);
-    return program;
+  getRaw(
+    template: RawTemplate,
+    args: RawArguments,
+    groupShape: Grid,
+    signature: Signature,
+  ): Program {
+    const key = describe([template.sources, groupShape]) + signature.key;
+    const known = this.#byKey.get(key);
+    if (known) return known;
+    const binder = new Binder(signature.indexDType);
+    const kernel = buildRawKernel(template, this.backend.description, groupShape, binder, args);
+    return this.#add(key, template.name, template.name, kernel, binder);
   }
 
   /** The backend's own program for a product, if it has one. */
@@ -129,37 +134,43 @@ export class ProgramCache {
     const buffers = uses.map((use, leaf) => ({ leaf, use }));
     const name = `${this.backend.description.vendorBlas ?? "vendor"} gemm`;
     const argumentBytes = PRODUCT_ARGUMENTS.bytes;
-    return { name, handle, argumentBytes, fields: PRODUCT_FIELDS, buffers };
+    return { name, handle, source: "", argumentBytes, fields: PRODUCT_FIELDS, buffers };
+  }
+
+  #add(
+    key: string,
+    operation: string,
+    name: string,
+    kernel: Kernel,
+    binder: Binder,
+    fills = false,
+  ): Program {
+    checkLimits(operation, kernel, this.backend.description.limits);
+    const source = this.backend.print(kernel);
+    const handle = this.#compile(source, kernel);
+    const [read, written] = [memoriesRead(kernel), memoriesWritten(kernel)];
+    const useOf = (buffer: Memory): Use =>
+      !written.has(buffer) ? "reads" : fills && !read.has(buffer) ? "replaces" : "changes";
+    const program: Program = {
+      name,
+      handle,
+      verdict: kernel.verbatim && this.backend.verdict?.(handle),
+      source,
+      sharedBytes: kernel.verbatim ? undefined : sharedBytesOf(kernel),
+      argumentBytes: kernel.argumentBytes,
+      fields: binder.fields,
+      buffers: binder.bufferLeaves.map((leaf, i) => ({ leaf, use: useOf(kernel.buffers[i]) })),
+    };
+    this.#byKey.set(key, program);
+    return program;
   }
 
   /** Definitions that are made anew for each call still share a program, by its text. */
-  #compile(kernel: Kernel): unknown {
-    const source = this.backend.print(kernel);
+  #compile(source: string, kernel: Kernel): unknown {
     if (!this.#bySource.has(source)) {
       this.#bySource.set(source, this.backend.compile(source, kernel));
       this.compiles++;
     }
     return this.#bySource.get(source);
-  }
-
-  #checkLimits(operation: string, kernel: Kernel): void {
-    const { limits } = this.backend.description;
-    const sharedBytes = kernel.shared.reduce(
-      (sum, { cell, length }) => sum + itemSize(cell) * length,
-      0,
-    );
-    const needs = [
-      ["maxBuffers", kernel.buffers.length, "distinct arrays"],
-      ["maxArgumentBytes", kernel.argumentBytes, "bytes of arguments"],
-      ["maxGroupSize", kernel.groupSize, "threads in a group"],
-      ["maxSharedBytes", sharedBytes, "bytes of shared memory"],
-    ] as const;
-    for (const [limit, amount, unit] of needs) {
-      if (amount <= limits[limit]) continue;
-      throw new UnsupportedError(
-        `${operation}: the kernel needs ${amount} ${unit}, but this device's ${limit} is ` +
-          `${limits[limit]}. Split the work between smaller kernels.`,
-      );
-    }
   }
 }

@@ -2,9 +2,16 @@ import { kindOf, type DType } from "../../dtype/dtypes.js";
 import { inexactOf } from "../../dtype/promotion.js";
 import { DTypeError } from "../../errors.js";
 import { commonDType, toValue, unify } from "../coerce.js";
+import { noteComparison, unwatched } from "../comparisons.js";
 import { checkRoom, remembering } from "../scalar-steps.js";
 import { trace } from "../trace.js";
-import { Value, type BinaryMethod, type Lowering, type UnaryMethod } from "../value.js";
+import {
+  Value,
+  type BinaryMethod,
+  type Comparison,
+  type Lowering,
+  type UnaryMethod,
+} from "../value.js";
 import { boolRules } from "./bool.js";
 import { compareExactly } from "./compare.js";
 import { complexRules } from "./complex.js";
@@ -47,6 +54,13 @@ function binary(method: BinaryMethod, a: Value, b: Value): Value {
   return ruleFor(method, dtype)(a.astype(dtype), b.astype(dtype));
 }
 
+function compare(method: Comparison, a: Value, b: Value): Value<"bool"> {
+  const exact = compareExactly(method, a, b);
+  if (exact) return exact.astype("bool");
+  const [x, y] = unify(a, b);
+  return rulesFor(x.dtype)[method](x, y).astype("bool");
+}
+
 function select(condition: Value, a: Value, b: Value): Value {
   const [test] = condition.astype("bool").parts;
   const [x, y] = unify(a, b);
@@ -63,14 +77,9 @@ export const lowering: Lowering = {
 
   binary: (method, a, b) => remembering([a, b].map(toValue), (x, y) => binary(method, x, y)),
 
-  compare(method, a, b) {
-    const exact = compareExactly(method, toValue(a), toValue(b));
-    if (exact) return exact.astype("bool");
-    const [x, y] = unify(a, b);
-    return rulesFor(x.dtype)[method](x, y).astype("bool");
-  },
+  compare: (method, a, b) => noteComparison(() => compare(method, toValue(a), toValue(b))),
 
   select: (condition, a, b) => remembering([a, b].map(toValue), (x, y) => select(condition, x, y)),
 
-  convert,
+  convert: (x, dtype) => unwatched(() => convert(x, dtype)),
 };

@@ -1,0 +1,58 @@
+import { kernel } from "../../../index.js";
+import type { Case } from "../../case.js";
+import { HostArray, range, sizeOf } from "../../host-array.js";
+
+const ROUNDS = 3;
+
+/** The loop shows whether one round's shared memory is safe from the next. */
+const combining = (groupSize: readonly number[]) =>
+  kernel({
+    name: "combining",
+    params: {
+      x: { dtype: "int32", rank: 3 },
+      out: { dtype: "int32", rank: 4, access: "readwrite" },
+    },
+    groupSize,
+    body(k, { x, out }) {
+      k.loop(x.shape[1], (round) => {
+        const own = x.get([k.group, round, k.thread]);
+        const sum = k.groupReduce(own.astype("float32"), (a, b) => a.add(b));
+        const [, argmax] = k.groupReduce([own, k.thread], ([a, i], [b, j]) => {
+          const isFirst = a.gt(b).or(a.eq(b).and(i.lt(j)));
+          return [a.max(b), isFirst.select(i, j)];
+        });
+        // Composing the maps v → 3v + own does not commute.
+        const { exclusive, inclusive, total } = k.groupScan(
+          [k.constant(3, "int32"), own],
+          ([m, c], [n, d]) => [m.mul(n), c.mul(n).add(d)],
+          [1, 0],
+        );
+        [sum.astype("int32"), argmax, exclusive[1], inclusive[1], total[1]].forEach((value, i) =>
+          out.set([k.group, round, k.thread, i], value),
+        );
+      });
+    },
+  });
+
+const composed = (values: number[]): number => values.reduce((v, c) => (3 * v + c) | 0, 0);
+
+const QUICK = [[64], [7, 5]];
+const FULL = [[1], [2], [3], [16], [32], [96], [8, 4, 4], [255], [256]];
+
+export const groupCases = [...QUICK, ...FULL].map((groupSize): Case => ({
+  name: `kernels: every thread gets a group's reduce and scan (${groupSize.join(" by ")})`,
+  tier: QUICK.includes(groupSize) ? "quick" : "full",
+  async run(t) {
+    const shape = [5, ROUNDS, sizeOf(groupSize)];
+    const x = HostArray.from("int32", shape, () => t.random.integer(-20, 20));
+    const out = t.output("int32", [...shape, 5]);
+    t.device.compile(combining(groupSize)).launch({ x: t.array(x), out }, { groups: shape[0] });
+    const expected = HostArray.from("int32", out.shape, (group, round, thread, column) => {
+      const all = range(shape[2]).map((i) => x.at(group, round, i));
+      if (column === 0) return all.reduce((sum, value) => sum + value);
+      if (column === 1) return all.indexOf(Math.max(...all));
+      return composed(all.slice(0, [thread, thread + 1, all.length][column - 2]));
+    });
+    await t.expect(out, expected);
+  },
+}));

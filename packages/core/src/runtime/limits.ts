@@ -1,0 +1,41 @@
+// What a kernel needs, against what a device has.
+import type { DeviceLimits } from "../backend/contract.js";
+import { itemSize } from "../dtype/dtypes.js";
+import { show, UnsupportedError } from "../errors.js";
+import type { Kernel } from "../ir/nodes.js";
+
+export class LimitError extends UnsupportedError {
+  constructor(
+    message: string,
+    /** Whether the kernel might fit with smaller groups. */
+    readonly dependsOnGroupSize: boolean,
+  ) {
+    super(message);
+  }
+}
+
+export const sharedBytesOf = ({ shared }: Kernel): number =>
+  shared.reduce((sum, { cell, length }) => sum + itemSize(cell) * length, 0);
+
+export function checkLimits(operation: string, kernel: Kernel, limits: DeviceLimits): void {
+  const needs = [
+    ["maxBuffers", kernel.buffers.length, "distinct arrays", false],
+    ["maxArgumentBytes", kernel.argumentBytes, "bytes of arguments", false],
+    ["maxGroupSize", kernel.groupSize, "threads in a group", true],
+    ["maxSharedBytes", sharedBytesOf(kernel), "bytes of shared memory", true],
+  ] as const;
+  for (const [limit, amount, unit, dependsOnGroupSize] of needs) {
+    if (amount <= limits[limit]) continue;
+    throw new LimitError(
+      `${operation}: the kernel needs ${amount} ${unit}, but this device's ${limit} is ` +
+        `${limits[limit]}. Split the work between smaller ${dependsOnGroupSize ? "groups" : "kernels"}.`,
+      dependsOnGroupSize,
+    );
+  }
+  if (kernel.groupShape.every((length, axis) => length <= limits.maxGroupShape[axis])) return;
+  throw new LimitError(
+    `${operation}: a group of ${show(kernel.groupShape)} threads is over this device's ` +
+      `maxGroupShape, ${show(limits.maxGroupShape)}. Use smaller groups.`,
+    true,
+  );
+}
