@@ -11,6 +11,7 @@
         "graphs.cc",
         "kernel.cc",
         "memory.cc",
+        "nccl.cc",
         "programs.cc",
         "queue.cc",
       ],

@@ -1,6 +1,6 @@
 // The addon's interface, as native/ implements it.
 import { UnavailableError } from "@gpuarray/core";
-import type { Kernel, NativeQueue } from "@gpuarray/core/backend";
+import type { CollectiveName, Kernel, NativeQueue, Stretch } from "@gpuarray/core/backend";
 import { createRequire } from "node:module";
 import type { Gemm } from "./cublas.js";
 
@@ -32,12 +32,38 @@ export interface CudaQueue extends NativeQueue {
   handles(): { context: bigint; stream: bigint };
 }
 
+export interface NcclCall {
+  readonly name: CollectiveName;
+  readonly input: Stretch<number>;
+  readonly output: Stretch<number>;
+  readonly count: number;
+  /** An `ncclDataType_t` and an `ncclRedOp_t`. */
+  readonly dataType: number;
+  readonly op: number;
+  readonly root: number;
+}
+
+/** One communicator. No call waits for another rank. */
+export interface NativeNccl {
+  createId(): Uint8Array;
+  join(id: Uint8Array, rank: number, size: number): void;
+  /** A thread of NCCL's puts the collective on the stream, some time later. */
+  start(call: NcclCall): void;
+  /** Whether it has joined, or the collective is on the stream. Throws if the group has failed. */
+  isReady(): boolean;
+  /** Says that what was started has finished. Until then, leaving aborts it. */
+  markIdle(): void;
+  leave(): void;
+  hasLeft(): boolean;
+}
+
 export interface Addon {
   describeDriver(
     driverPath: string,
     attributeIds: readonly number[],
   ): { version: number; devices: { name: string; bytes: number; attributes: number[] }[] };
   Compiler: new (nvrtcPath: string) => NativeCompiler;
+  Nccl: new (ncclPath: string, queue: CudaQueue) => NativeNccl;
   Queue: new (driverPath: string, ordinal: number, hasMemoryPools: boolean) => CudaQueue;
 }
 

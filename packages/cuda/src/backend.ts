@@ -13,6 +13,7 @@ import {
 import type { CudaQueue } from "./addon.js";
 import type { Compiler } from "./compiler.js";
 import { planGemm } from "./cublas.js";
+import { NcclCollectives } from "./nccl.js";
 import { printCuda } from "./print.js";
 
 /** CUDA starts every allocation at a multiple of this, so none shares its last stretch. */
@@ -23,6 +24,7 @@ export class CudaBackend
   implements Backend<number, NativeProgram>
 {
   readonly print = printCuda;
+  readonly collectives = new NcclCollectives(this.queue, (...steps) => this.hold(...steps));
 
   constructor(
     queue: CudaQueue,
@@ -96,6 +98,11 @@ export class CudaBackend
 
   handles(): ReturnType<CudaQueue["handles"]> {
     return this.share(() => this.queue.handles());
+  }
+
+  override dispose(): void {
+    this.collectives.close();
+    super.dispose();
   }
 
   /**

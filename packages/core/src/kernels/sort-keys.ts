@@ -14,7 +14,8 @@ export function keyDTypes(dtype: DType): DType[] {
   return Array<DType>(count).fill(itemSize(dtype) / count > 4 ? "uint64" : "uint32");
 }
 
-function bitsOf(x: Value): Value {
+/** A float32 or float64 as an unsigned integer of its size. */
+export function bitsOf(x: Value): Value {
   if (x.dtype !== "float64") return topWord(x);
   return topWord(x)
     .astype("uint64")
