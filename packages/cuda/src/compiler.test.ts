@@ -2,13 +2,17 @@
 import { CompileError, UnavailableError } from "@gpuarray/core";
 import { createDevice } from "@gpuarray/core/backend";
 import { ConformanceSuite } from "@gpuarray/core/conformance";
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
 import { required } from "../../../test/report-backends.js";
 import { Compiler } from "./compiler.js";
 import { describe } from "./devices.js";
 import { printCuda } from "./print.js";
 
-function compilerOrSkip(skip) {
+function compilerOrSkip(skip, cache = "off") {
+  vi.stubEnv("GPUARRAY_CACHE", cache);
   try {
     return new Compiler(90, 13000);
   } catch (error) {
@@ -56,4 +60,19 @@ test("a compile error carries the log and the numbered source", ({ skip }) => {
   const compile = () => compiler.compile("broken", "__global__ void f() {\n  missing();\n}");
   expect(compile).toThrow(CompileError);
   expect(compile).toThrow(/broken: .*"missing" is undefined.*2 {4}missing\(\);/s);
+});
+
+test("a cubin is stored for its source, architecture and driver alone", ({
+  skip,
+  onTestFinished,
+}) => {
+  const folder = mkdtempSync(join(tmpdir(), "gpuarray-cache-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const source = "__global__ void f() {}";
+  const cubin = compilerOrSkip(skip, folder).compile("f", source);
+  const later = new Compiler(90, 13000);
+  expect([later.stored(source), later.compilations]).toEqual([new Uint8Array(cubin), 0]);
+  expect(later.stored(source.replace("f(", "g("))).toBeUndefined();
+  expect(new Compiler(80, 13000).stored(source)).toBeUndefined();
+  expect(new Compiler(90, 13010).stored(source)).toBeUndefined();
 });

@@ -24,7 +24,7 @@ function devicesOfContext(context: unknown): number[] {
   const isHandle = typeof context === "bigint" && BigInt.asUintN(64, context) === context;
   const indices = isHandle ? loadAddon().devicesOfContext(LIBRARY, context) : [];
   if (indices.length > 0) return indices;
-  const given = isHandle ? `0x${context.toString(16)}` : `this ${typeof context}`;
+  const given = isHandle ? `${context}n` : `this ${typeof context}`;
   throw new ArgumentError(
     `openDevice: context must be a cl_context of an installed driver, as a bigint, not ${given}.`,
   );

@@ -121,7 +121,7 @@ export class NativeBackend<Queue extends NativeQueue> {
       } catch (error) {
         if (codeOf(error) !== "argument") throw error;
         throw new ArgumentError(
-          `wrap: 0x${handle.toString(16)} will not do: ${(error as Error).message}. Pass ${wanted}.`,
+          `wrap: ${show(handle)} will not do: ${(error as Error).message}. Pass ${wanted}.`,
         );
       }
     });

@@ -5,7 +5,7 @@ import { StagingPool, type Piece } from "./staging.js";
 /** Transfers go in pieces, so that the device copies one while the host copies another. */
 const [SHORTEST_PIECE, LONGEST_PIECE, FEWEST_PIECES] = [512 << 10, 4 << 20, 4];
 
-/** The staging memory that one transfer tries to get by with. */
+/** The staging memory that transfers try to get by with. */
 const WINDOW_BYTES = 32 << 20;
 
 /** Copying out a piece takes far less. A device that takes longer is busy with something else. */
@@ -21,6 +21,8 @@ function pieceLengthFor(bytes: number): number {
 /** Copies between ordinary host memory and a device, by way of page-locked memory. */
 export class Transfers {
   readonly #stagings: StagingPool;
+  /** Whether no piece has come back since a wait for one was given up. */
+  #isStalled = false;
   #isFreeingSurplus = false;
 
   constructor(
@@ -36,11 +38,10 @@ export class Transfers {
   write(buffer: number, bytes: Uint8Array): void {
     const { scheduler } = this;
     const length = pieceLengthFor(bytes.length);
-    let isPatient = bytes.length > length;
     for (let start = 0; start < bytes.length; start += length) {
       // Pieces that the device is done with serve again.
       scheduler.completions.poll();
-      isPatient &&= this.#awaitRoom();
+      this.#awaitRoom();
       const view = bytes.subarray(start, start + length);
       const part = scheduler.backlog.isHolding() ? new Uint8Array(view) : view;
       scheduler.submit(() => {
@@ -91,17 +92,17 @@ export class Transfers {
   }
 
   /** Blocks briefly while the window is full, which is cheaper than getting more staging memory. */
-  #awaitRoom(): boolean {
+  #awaitRoom(): void {
     const deadline = performance.now() + PATIENCE_MILLISECONDS;
-    while (this.#stagings.lentBytes >= WINDOW_BYTES) {
-      if (performance.now() > deadline) return false;
+    while (!this.#isStalled && this.#stagings.lentBytes >= WINDOW_BYTES) {
+      this.#isStalled = performance.now() > deadline;
       this.scheduler.completions.poll();
     }
-    return true;
   }
 
   #giveBack(piece: Piece): void {
     this.#stagings.giveBack(piece);
+    this.#isStalled = false;
     if (!this.#stagings.hasSurplus || this.scheduler.isClosing || this.#isFreeingSurplus) return;
     this.#isFreeingSurplus = true;
     this.scheduler.backlog.addWhenIdle(() => {
