@@ -1,17 +1,15 @@
 // The entry for browsers and bundlers. It imports nothing from Node.
-import {
-  UnavailableError,
-  type Device,
-  type DeviceOptions,
-  type DeviceSummary,
-} from "@gpuarray/core";
-import { listDevicesOn, openDeviceOn, type Platform } from "./adapters.js";
+import { UnavailableError, type Device, type DeviceSummary } from "@gpuarray/core";
+import { listDevicesOn, openDeviceOn, type Platform, type WebGpuOptions } from "./adapters.js";
+
+export { expose, gpuDeviceOf, wrap } from "./interop.js";
 
 const advice =
   "Use a browser with WebGPU, on a page from HTTPS or localhost, or use @gpuarray/cpu.";
 
 const browser: Platform = {
   advice,
+  raisesErrorsAtOnce: false,
   gpu() {
     const gpu = (globalThis as { navigator?: Partial<Navigator> }).navigator?.gpu;
     return gpu
@@ -22,5 +20,5 @@ const browser: Platform = {
 
 export const listDevices = (): Promise<DeviceSummary[]> => listDevicesOn(browser);
 
-export const openDevice = (options?: DeviceOptions): Promise<Device> =>
+export const openDevice = (options?: WebGpuOptions): Promise<Device> =>
   openDeviceOn(browser, options);

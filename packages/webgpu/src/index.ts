@@ -1,39 +1,26 @@
 // The entry for Node, which has WebGPU through Dawn.
-import {
-  UnavailableError,
-  type Device,
-  type DeviceOptions,
-  type DeviceSummary,
-} from "@gpuarray/core";
-import { listDevicesOn, openDeviceOn, type Platform } from "./adapters.js";
+/// <reference types="@webgpu/types" preserve="true" />
+import type { Device, DeviceSummary } from "@gpuarray/core";
+import { listDevicesOn, openDeviceOn, type Platform, type WebGpuOptions } from "./adapters.js";
+import { loadDawn } from "./dawn.js";
 
-/** Node crashes if this is collected while a device is in use, so the module holds it. */
-let dawn: Promise<GPU> | undefined;
+export type { WebGpuOptions } from "./adapters.js";
+export { expose, gpuDeviceOf, wrap, type ExposedBuffer } from "./interop.js";
 
-async function loadDawn(): Promise<GPU> {
-  try {
-    return (await import("webgpu")).create([]);
-  } catch (cause) {
-    throw new UnavailableError(
-      `The webgpu package did not load: ${String(cause)}. Install it again.`,
-      { cause },
-    );
-  }
+const advice =
+  "On Linux, install the Vulkan loader (libvulkan1) and your GPU's Vulkan driver, or a recent " +
+  "lavapipe (conda-forge's mesa-lavapipe) to run on the CPU.";
+
+function platform(): Platform {
+  const gpu = (globalThis as { navigator?: Partial<Navigator> }).navigator?.gpu;
+  return gpu
+    ? { advice, gpu: () => Promise.resolve(gpu), raisesErrorsAtOnce: false }
+    : { advice, gpu: loadDawn, raisesErrorsAtOnce: true };
 }
 
-const node: Platform = {
-  advice:
-    "On Linux, install the Vulkan loader (libvulkan1) and your GPU's Vulkan driver, or a recent " +
-    "lavapipe (conda-forge's mesa-lavapipe) to run on the CPU.",
-  async gpu() {
-    return (
-      (globalThis as { navigator?: Partial<Navigator> }).navigator?.gpu ?? (dawn ??= loadDawn())
-    );
-  },
-};
-
 /** The adapters that WebGPU offers; none if there is no WebGPU. */
-export const listDevices = (): Promise<DeviceSummary[]> => listDevicesOn(node);
+export const listDevices = (): Promise<DeviceSummary[]> => listDevicesOn(platform());
 
 /** Opens a WebGPU device, or rejects with an `UnavailableError` that says what to install. */
-export const openDevice = (options?: DeviceOptions): Promise<Device> => openDeviceOn(node, options);
+export const openDevice = (options?: WebGpuOptions): Promise<Device> =>
+  openDeviceOn(platform(), options);

@@ -1,0 +1,71 @@
+// What a GPUDevice can do, in core's terms.
+import type { DeviceSummary } from "@gpuarray/core";
+import type { BackendDescription } from "@gpuarray/core/backend";
+import { IMMEDIATE_BYTES, MAX_ARGUMENT_BYTES } from "./programs.js";
+
+export interface Capabilities {
+  readonly description: BackendDescription;
+  readonly hasImmediates: boolean;
+}
+
+export function summarize(info: GPUAdapterInfo): DeviceSummary {
+  const name =
+    info.device ||
+    info.description ||
+    `${info.vendor} ${info.architecture}`.trim() ||
+    "WebGPU adapter";
+  const isSoftware =
+    info.isFallbackAdapter || /llvmpipe|swiftshader|software/i.test(`${name} ${info.architecture}`);
+  return { backend: "webgpu", name, kind: isSoftware ? "cpu" : "gpu" };
+}
+
+/** A caller's GPUDevice comes without the `GPU` that lists language features, so ask its compiler. */
+async function speaks(device: GPUDevice, languageFeature: string): Promise<boolean> {
+  device.pushErrorScope("validation");
+  device.createShaderModule({ code: `requires ${languageFeature};` });
+  return (await device.popErrorScope()) === null;
+}
+
+/** Shuffles need one size of subgroup, and `subgroup_id` to number the threads by. */
+async function subgroupSizeOf(device: GPUDevice, info: GPUAdapterInfo): Promise<number> {
+  const { subgroupMinSize = 1, subgroupMaxSize } = info;
+  const isFixed = device.features.has("subgroups") && subgroupMinSize === subgroupMaxSize;
+  return isFixed && (await speaks(device, "subgroup_id")) ? subgroupMinSize : 1;
+}
+
+export async function capabilitiesOf(
+  device: GPUDevice,
+  info: GPUAdapterInfo,
+): Promise<Capabilities> {
+  const { limits } = device;
+  const [subgroupSize, hasImmediates] = await Promise.all([
+    subgroupSizeOf(device, info),
+    limits.maxImmediateSize >= IMMEDIATE_BYTES && speaks(device, "immediate_address_space"),
+  ]);
+  const groups = limits.maxComputeWorkgroupsPerDimension;
+  const description: BackendDescription = {
+    ...summarize(info),
+    flushesSubnormals: true,
+    dialect: "wgsl",
+    // WGSL's own maths functions are loose or undefined over much of their range.
+    target: { float64: false, int64: false, narrowCells: false, subgroupSize, operators: [] },
+    limits: {
+      // Positions are int32, also in an array of bytes.
+      maxBufferBytes: Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize, 2 ** 31),
+      maxBuffers: limits.maxStorageBuffersPerShaderStage,
+      maxArgumentBytes: MAX_ARGUMENT_BYTES,
+      maxGroupSize: Math.min(
+        limits.maxComputeInvocationsPerWorkgroup,
+        limits.maxComputeWorkgroupSizeX,
+      ),
+      maxSharedBytes: limits.maxComputeWorkgroupStorageSize,
+      maxGrid: [groups, groups, groups],
+      maxGroupShape: [
+        limits.maxComputeWorkgroupSizeX,
+        limits.maxComputeWorkgroupSizeY,
+        limits.maxComputeWorkgroupSizeZ,
+      ],
+    },
+  };
+  return { description, hasImmediates };
+}
