@@ -104,7 +104,7 @@ test.each([false, true])(
           (error) => void expect(error).toBeInstanceOf(GpuArrayError),
         ),
       ),
-      { numRuns: 400 },
+      { seed: 1, numRuns: 400 },
     );
     expect(device.memory().live).toBe(live);
   },

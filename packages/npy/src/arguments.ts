@@ -1,8 +1,18 @@
 // Checks on what callers pass.
-import { ArgumentError, isGpuArray, type Device, type GpuArray } from "@gpuarray/core";
+import {
+  ArgumentError,
+  isGpuArray,
+  ShapeError,
+  type Device,
+  type GpuArray,
+  type Shape,
+} from "@gpuarray/core";
 
 /** The contents of a file: a Node `Buffer`, any other view of bytes, or an `ArrayBuffer`. */
 export type Bytes = ArrayBufferLike | ArrayBufferView;
+
+/** The most axes that a `GpuArray` can have. */
+const MAX_RANK = 32;
 
 const typeOf = (value: unknown): string =>
   Object.prototype.toString.call(value).slice("[object ".length, -1);
@@ -26,6 +36,17 @@ export function checkBytes(operation: string, bytes: Bytes): Uint8Array {
     `${operation}: expected a file's bytes, not ${typeOf(bytes)}. ` +
       `Pass await readFile(path), or await response.arrayBuffer().`,
   );
+}
+
+export function checkShape(operation: string, shape: Shape): void {
+  if (typeOf(shape) !== "Array" || !shape.every((n) => Number.isSafeInteger(n) && n >= 0)) {
+    throw new ShapeError(
+      `${operation}: a shape is a list of whole lengths below 2^53, not ${String(shape)}.`,
+    );
+  }
+  if (shape.length > MAX_RANK) {
+    throw new ShapeError(`${operation}: ${shape.length} axes are over the limit of ${MAX_RANK}.`);
+  }
 }
 
 export function checkRecord(operation: string, name: string, value: unknown): void {

@@ -119,7 +119,7 @@ describe("load", () => {
             (error) => void expect(error).toBeInstanceOf(GpuArrayError),
           ),
       ),
-      { numRuns: 2000 },
+      { seed: 1, numRuns: 2000 },
     );
     expect(device.memory().live).toBe(live);
   });

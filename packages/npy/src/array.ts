@@ -2,7 +2,7 @@
 import { UnsupportedError, type Device, type DType, type GpuArray } from "@gpuarray/core";
 import { checkArray, checkBytes, checkDevice, withDefaults, type Bytes } from "./arguments.js";
 import { decodeElements, encodeElements } from "./elements.js";
-import { composeFile, parseFile } from "./header.js";
+import { composeHeader, parseHeader } from "./header.js";
 
 export interface LoadOptions {
   /** Rounds float64 to float32 and complex128 to complex64, for devices that lack the former. */
@@ -20,14 +20,22 @@ export function upload(
   file: Uint8Array,
   narrow: boolean,
 ): GpuArray {
-  const { dtype: stored, shape, order, isBigEndian, elements } = parseFile(operation, file);
+  const {
+    dtype: stored,
+    shape,
+    order,
+    isBigEndian,
+    start,
+    end,
+  } = parseHeader(operation, file, file.length);
   const dtype = narrow ? (NARROWER[stored] ?? stored) : stored;
   if (!device.info.dtypes.includes(dtype)) {
     throw new UnsupportedError(
       `${operation}: this device has no ${dtype}. Pass { narrow: true }, or use another backend.`,
     );
   }
-  return device.array(decodeElements(elements, stored, isBigEndian), { dtype, shape, order });
+  const data = decodeElements(file.subarray(start, end), stored, isBigEndian);
+  return device.array(data, { dtype, shape, order });
 }
 
 function isRowMajor({ shape, strides, size }: GpuArray): boolean {
@@ -44,7 +52,11 @@ export async function download(
   const { dtype, shape, size } = array;
   const order = size > 0 && !isRowMajor(array) && isRowMajor(array.T) ? "F" : "C";
   const data = await (order === "F" ? array.T : array).data();
-  return composeFile({ dtype, shape, order }, encodeElements(data, dtype));
+  const [header, elements] = [composeHeader({ dtype, shape, order }), encodeElements(data, dtype)];
+  const file = new Uint8Array(header.length + elements.length);
+  file.set(header);
+  file.set(elements, header.length);
+  return file;
 }
 
 /** The array in a .npy file, with the file's dtype, shape and order. */

@@ -20,6 +20,8 @@ const FORMATS: Readonly<Record<DType, [code: string, new (buffer: ArrayBuffer) =
   complex128: ["c16", Float64Array],
 };
 
+export const isDType = (name: string): name is DType => Object.hasOwn(FORMATS, name);
+
 export const codeOf = (dtype: DType): string => FORMATS[dtype][0];
 
 export const dtypeOfCode = (code: string): DType | undefined =>

@@ -1,5 +1,6 @@
 // A .npy file is a magic string, a version, a length, a Python dict of that length, and elements.
 import { ArgumentError, DTypeError, type DType, type Order, type Shape } from "@gpuarray/core";
+import { checkShape } from "./arguments.js";
 import { codeOf, dtypeOfCode, itemSize } from "./elements.js";
 
 export interface Header {
@@ -10,7 +11,9 @@ export interface Header {
 
 export interface Contents extends Header {
   readonly isBigEndian: boolean;
-  readonly elements: Uint8Array;
+  /** Where the elements lie in the file. */
+  readonly start: number;
+  readonly end: number;
 }
 
 const ascii = (text: string): Uint8Array => new TextEncoder().encode(text);
@@ -20,6 +23,8 @@ const ZIP_MAGIC = [...ascii("PK")];
 
 /** NumPy's own limit. It also bounds the time that the patterns below can take. */
 const LONGEST_HEADER = 10_000;
+/** A file's first bytes, up to this many, hold all of any header that is allowed. */
+export const HEAD_BYTES = MAGIC.length + 6 + LONGEST_HEADER;
 const ALIGNMENT = 64;
 /** NumPy leaves room for this many digits of the slowest axis, so that a file can grow in place. */
 const GROWTH_DIGITS = 21;
@@ -34,20 +39,24 @@ const startsWith = (bytes: Uint8Array, prefix: readonly number[]): boolean =>
 
 export const isNpy = (bytes: Uint8Array): boolean => startsWith(bytes, MAGIC);
 
-function checkLength(operation: string, file: Uint8Array, needed: number, what: string): void {
-  if (needed <= file.length) return;
+function checkLength(operation: string, size: number, needed: number, what: string): void {
+  if (needed <= size) return;
   throw new ArgumentError(
-    `${operation}: the file is truncated. It needs ${needed} bytes to hold ${what}, but has ${file.length}.`,
+    `${operation}: the file is truncated. It needs ${needed} bytes to hold ${what}, but has ${size}.`,
   );
 }
 
 /** The header's text, and where the elements start. */
-function locateHeader(operation: string, file: Uint8Array): [text: string, end: number] {
+function locateHeader(
+  operation: string,
+  file: Uint8Array,
+  size: number,
+): [text: string, end: number] {
   if (!startsWith(file, MAGIC.slice(0, file.length))) {
     const hint = startsWith(file, ZIP_MAGIC) ? " It is a zip archive: use loadArchive." : "";
     throw new ArgumentError(`${operation}: this is no .npy file, which starts \\x93NUMPY.${hint}`);
   }
-  checkLength(operation, file, MAGIC.length + 6, "a header");
+  checkLength(operation, size, MAGIC.length + 6, "a header");
   const [major, minor] = file.subarray(MAGIC.length);
   if (major < 1 || major > 3 || minor !== 0) {
     throw new ArgumentError(
@@ -57,7 +66,7 @@ function locateHeader(operation: string, file: Uint8Array): [text: string, end: 
   const view = new DataView(file.buffer, file.byteOffset + MAGIC.length + 2);
   const start = MAGIC.length + (major === 1 ? 4 : 6);
   const length = major === 1 ? view.getUint16(0, true) : view.getUint32(0, true);
-  checkLength(operation, file, start + length, "its header");
+  checkLength(operation, size, start + length, "its header");
   if (length > LONGEST_HEADER) {
     throw new ArgumentError(
       `${operation}: a header of ${length} bytes is over the limit of ${LONGEST_HEADER}. ` +
@@ -93,9 +102,9 @@ function parseDType(operation: string, descr: string): DType {
   );
 }
 
-/** Takes a file apart, and checks that it holds all that its header claims. */
-export function parseFile(operation: string, file: Uint8Array): Contents {
-  const [text, start] = locateHeader(operation, file);
+/** Reads the head of a file of `size` bytes, and checks that they hold all that it claims. */
+export function parseHeader(operation: string, head: Uint8Array, size: number): Contents {
+  const [text, start] = locateHeader(operation, head, size);
   if (STRUCTURED.test(text)) {
     throw new DTypeError(
       `${operation}: the file holds a structured array. Save each field as an array of its own.`,
@@ -115,23 +124,22 @@ export function parseFile(operation: string, file: Uint8Array): Contents {
   const descr = quoted.slice(1, -1);
   const dtype = parseDType(operation, descr);
   const shape = (tuple.match(/\d+/g) ?? []).map(Number);
-  const size = shape.includes(0) ? 0 : shape.reduce((product, length) => product * length, 1);
-  const end = start + size * itemSize(dtype);
-  checkLength(operation, file, end, `${dtype} of shape [${shape.join(", ")}]`);
+  const count = shape.includes(0) ? 0 : shape.reduce((product, length) => product * length, 1);
+  const end = start + count * itemSize(dtype);
+  checkLength(operation, size, end, `${dtype} of shape [${shape.join(", ")}]`);
+  checkShape(operation, shape);
   return {
     dtype,
     shape,
     order: isFortran === "True" ? "F" : "C",
     isBigEndian: descr.startsWith(">"),
-    elements: file.subarray(start, end),
+    start,
+    end,
   };
 }
 
-/** The file that NumPy writes for these little-endian elements. Version 1 has room for any shape. */
-export function composeFile(
-  { dtype, shape, order }: Header,
-  elements: Uint8Array,
-): Uint8Array<ArrayBuffer> {
+/** What NumPy writes before little-endian elements. Version 1 has room for any shape. */
+export function composeHeader({ dtype, shape, order }: Header): Uint8Array<ArrayBuffer> {
   const descr = (itemSize(dtype) === 1 ? "|" : "<") + codeOf(dtype);
   const tuple = shape.join(", ") + (shape.length === 1 ? "," : "");
   const isFortran = order === "F" ? "True" : "False";
@@ -141,9 +149,6 @@ export function composeFile(
   const start = MAGIC.length + 4;
   const end = ALIGNMENT * (Math.floor((start + dict.length + room + 1) / ALIGNMENT) + 1);
   const length = end - start;
-
-  const file = new Uint8Array(end + elements.length);
-  file.set([...MAGIC, 1, 0, length & 0xff, length >> 8, ...ascii(`${dict.padEnd(length - 1)}\n`)]);
-  file.set(elements, end);
-  return file;
+  const text = ascii(`${dict.padEnd(length - 1)}\n`);
+  return Uint8Array.of(...MAGIC, 1, 0, length & 0xff, length >> 8, ...text);
 }

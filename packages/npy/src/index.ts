@@ -1,4 +1,11 @@
-export { loadArchive, saveArchive } from "./archive.js";
-export type { LoadArchiveOptions, SaveArchiveOptions } from "./archive.js";
+export { loadArchive, openArchive, saveArchive } from "./archive.js";
+export type {
+  ArchiveMember,
+  LoadArchiveOptions,
+  OpenArchiveOptions,
+  SaveArchiveOptions,
+} from "./archive.js";
 export type { Bytes } from "./arguments.js";
 export { load, save, type LoadOptions } from "./array.js";
+export type { ByteSource } from "./source.js";
+export { header, open, type StoredArray } from "./stored.js";
