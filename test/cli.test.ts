@@ -19,8 +19,11 @@ test("the demo fails on a wrong answer", () => {
   // Kernels that do nothing leave every result at zero.
   const sabotage =
     "data:text/javascript,globalThis.Function = function () { return () => () => {}; }";
-  const { status, stdout } = gpuarray(["demo", "--backend", "cpu"], ["--import", sabotage]);
-  expect(stdout.match(/ WRONG: /g)).toHaveLength(3);
+  const { status, stdout } = gpuarray(
+    ["demo", "--backend", "cpu", "--json"],
+    ["--import", sabotage],
+  );
+  expect(JSON.parse(stdout).results.map(({ isRight }) => isRight)).toEqual([false, false, false]);
   expect(status).toBe(1);
 });
 

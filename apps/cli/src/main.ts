@@ -1,25 +1,36 @@
 #!/usr/bin/env node
-import { GpuArrayError } from "@gpuarray/core";
 import { Command } from "commander";
 import { accuracyCommand } from "./commands/accuracy.js";
 import { benchCommand } from "./commands/bench.js";
 import { conformanceCommand } from "./commands/conformance.js";
 import { demoCommand } from "./commands/demo.js";
 import { devicesCommand } from "./commands/devices.js";
-import { clearProgress } from "./terminal.js";
+import { knnCommand } from "./commands/knn.js";
+import { transportCommand } from "./commands/transport.js";
+import { describeError } from "./errors.js";
+import { note } from "./terminal.js";
 
 const program = new Command("gpuarray")
   .description("NumPy-style arrays on any GPU")
   .addCommand(demoCommand)
   .addCommand(devicesCommand)
+  .addCommand(knnCommand)
+  .addCommand(transportCommand)
   .addCommand(conformanceCommand)
   .addCommand(accuracyCommand)
   .addCommand(benchCommand);
 
+process.stdout.on("error", (error) => {
+  note(`error: cannot write the output: ${describeError(error)}`);
+  process.exit(1);
+});
+// With nobody left to read progress, the work can still succeed.
+process.stderr.on("error", () => undefined);
+
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof GpuArrayError)) throw error;
-  clearProgress();
-  program.error(`error: ${error.message}`);
+  if (process.env.GPUARRAY_DEBUG) console.error(error);
+  note(`error: ${describeError(error)}`);
+  process.exitCode = 1;
 }

@@ -12,7 +12,8 @@ export function parsePositive(text: string): number {
   throw new InvalidArgumentError("Give a whole number above 0.");
 }
 
-export const parseDevice = (text: string): number | string => (/^\d+$/.test(text) ? Number(text) : text);
+export const parseDevice = (text: string): number | string =>
+  /^\d+$/.test(text) ? Number(text) : text;
 
 export function parseShard(text: string): { index: number; count: number } {
   const [part, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [0, 0];

@@ -1,0 +1,101 @@
+// The dtype that points are computed in. Numbers lose digits only when the user asks for that.
+import type { Device, DType, GpuArray } from "@gpuarray/core";
+import { UsageError } from "../errors.js";
+import type { Points } from "./points.js";
+
+export const FLOATS = ["float32", "float64"] as const;
+
+export type Float = (typeof FLOATS)[number];
+
+export interface Precision {
+  readonly dtype: Float;
+  /** Whether the user chose it, and so allowed rounding. */
+  readonly isChosen: boolean;
+}
+
+const WITHIN_FLOAT32: readonly (DType | undefined)[] = [
+  "bool",
+  "int8",
+  "uint8",
+  "int16",
+  "uint16",
+  "float16",
+  "float32",
+];
+
+/** How far from 1 a row's numbers may be, for sums of their squares to stay in range. */
+const REACH = { float32: 1e18, float64: 1e150 };
+
+/** The narrowest dtype that holds whatever such files may contain. */
+export const naturalDType = (files: readonly Points[]): Float =>
+  files.every(({ dtype }) => WITHIN_FLOAT32.includes(dtype)) ? "float32" : "float64";
+
+/** Without float64, text and wide integers go in float32 for as long as each number survives it. */
+export function choosePrecision(
+  { info }: Device,
+  files: readonly Points[],
+  chosen: Float | undefined,
+): Precision {
+  const dtype = chosen ?? naturalDType(files);
+  if (info.dtypes.includes(dtype)) return { dtype, isChosen: chosen !== undefined };
+  const wide = files.find((file) => file.dtype === "float64");
+  if (!chosen && !wide) return { dtype: "float32", isChosen: false };
+  throw new UsageError(
+    `${info.backend} has no float64${wide ? `, which ${wide.name} holds` : ""}. ` +
+      `Pass --dtype float32 to round the numbers, or use another backend.`,
+  );
+}
+
+/** Whether `held` is `stored` exactly, or for a fraction, to every digit that it is written with. */
+function survives(stored: number | bigint, held: number): boolean {
+  if (typeof stored === "bigint") return BigInt(held) === stored;
+  if (Number.isInteger(stored)) return held === stored;
+  const digits = stored.toExponential().replace(/e.*|\D/g, "").length;
+  return Number(held.toPrecision(digits)) === stored;
+}
+
+function refuse(points: Points, row: number, fault: string): never {
+  throw new UsageError(`${points.name}: ${points.locate(row)}: ${fault}`);
+}
+
+/** Checks rows from `start` up to `stop`, and puts them on the device above rows of zeros. */
+export async function upload(
+  device: Device,
+  points: Points,
+  { dtype, isChosen }: Precision,
+  [start, stop] = [0, points.count],
+  height = stop - start,
+): Promise<GpuArray<Float>> {
+  const { width } = points;
+  const { elements, rowStep, columns } = await points.read(start, stop);
+  const values = new (dtype === "float32" ? Float32Array : Float64Array)(height * width);
+  const [least, most] = [1 / REACH[dtype], REACH[dtype] / Math.sqrt(width)];
+  for (let row = 0; row < stop - start; row++) {
+    let peak = 0;
+    for (let column = 0, at = row * width; column < width; column++, at++) {
+      const stored = elements[row * rowStep + columns[column]];
+      const value = Number(stored);
+      if (!Number.isFinite(value))
+        refuse(points, start + row, `${value} is no coordinate. Mend the row, or remove it.`);
+      values[at] = value;
+      peak = Math.max(peak, Math.abs(value));
+      if (values[at] !== stored && !isChosen && !survives(stored, values[at])) {
+        const fault = `${dtype} cannot hold ${stored}. Pass --dtype ${dtype} to round it`;
+        refuse(
+          points,
+          start + row,
+          `${fault}${dtype === "float32" ? ", or use another backend" : ""}.`,
+        );
+      }
+    }
+    if (peak > most || (peak < least && peak > 0)) {
+      const fault = `the square of ${peak.toExponential(1)} is out of range for ${dtype}. Rescale the data`;
+      refuse(
+        points,
+        start + row,
+        `${fault}${dtype === "float32" ? ", or pass --dtype float64" : ""}.`,
+      );
+    }
+  }
+  return device.array(values, { shape: [height, width] });
+}

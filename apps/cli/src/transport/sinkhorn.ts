@@ -1,0 +1,236 @@
+// Entropy-regularised optimal transport between two sets of equal masses. It runs in browsers too.
+//
+// The usual log-domain iteration forms (f + g - cost) / epsilon afresh at each step, and for a tiny
+// epsilon the rounding of that difference swamps it. Here the potentials are instead absorbed into
+// the logarithm of the plan every few steps, so the entries that carry mass stay near 0, where floats
+// are dense. Rounding then amounts to a change in the last digits of the costs, at any epsilon.
+import {
+  ArgumentError,
+  elementwise,
+  exp,
+  expm1,
+  log,
+  log1p,
+  maximum,
+  reduction,
+  ShapeError,
+  sign,
+  where,
+  type GpuArray,
+  type Recording,
+} from "@gpuarray/core";
+
+type Floats = GpuArray<"float32" | "float64">;
+
+export interface SinkhornOptions {
+  /** The weight of the entropy, in the units of the costs. Less gives a sharper plan. */
+  readonly epsilon: number;
+  /** The `marginalError` at which to stop. */
+  readonly tolerance: number;
+  readonly maxIterations: number;
+  /** Awaited every few iterations. `epsilon` is that of the current stage. */
+  readonly onProgress?: (state: Convergence & { readonly epsilon: number }) => void | Promise<void>;
+}
+
+export interface Convergence {
+  readonly iterations: number;
+  /** How far the plan's row sums are from their masses, in total. Its column sums are right. */
+  readonly marginalError: number;
+}
+
+export interface Transport extends Convergence {
+  /** The mass that goes from each row to each column, 1 in all. The caller disposes it. */
+  readonly plan: Floats;
+  /** The sum of the plan times the costs, without the entropy. */
+  readonly cost: number;
+  readonly converged: boolean;
+}
+
+/** Iterations between absorptions, each of which also reads the error back. */
+const ROUND = 10;
+
+/** Each stage's epsilon is at most this much smaller than the last, whose plan it starts from. */
+const COOLING = 4;
+
+/** How far steps overshoot once a round fails to halve the error. */
+const MOMENTUM = 0.95;
+
+/** Stands for the logarithm of 0, and is safe to add and subtract. */
+const LOG_ZERO = -1e30;
+
+/** `-log Σ exp(a + b)`, with the sum held as `exp(peak) · total` so that it cannot overflow. */
+const softMinimum = reduction({
+  name: "softMinimum",
+  map: (a, b) => [a.add(b), a.mul(0).add(1)],
+  identity: [LOG_ZERO, 0],
+  combine([a, totalA], [b, totalB]) {
+    const ratio = exp(a.sub(b).abs().neg());
+    const total = where(a.ge(b), totalB.mul(ratio).add(totalA), totalA.mul(ratio).add(totalB));
+    return [maximum(a, b), total];
+  },
+  finish: ([peak, total], count) => peak.add(log(total.div(count))).neg(),
+});
+
+/** Steps past `best`. Damped by the logarithm, no step can lower the dual objective. */
+const overshoot = elementwise((old, best, momentum) => {
+  const step = best.sub(old);
+  return best.add(sign(step).mul(log1p(step.abs())).mul(momentum));
+});
+
+const absorb = elementwise((logPlan, u, v) => logPlan.add(u).add(v));
+
+const sharpen = elementwise((logPlan, factor) => maximum(logPlan.mul(factor), LOG_ZERO));
+
+const meanExcess = reduction({
+  name: "meanExcess",
+  map: (u) => expm1(u.neg()).abs(),
+  identity: 0,
+  combine: (a, b) => a.add(b),
+  finish: (total, count) => total.div(count),
+});
+
+const toMass = elementwise((logPlan, v, cells) => exp(logPlan.add(v)).div(cells));
+
+const sumOfProducts = reduction({
+  name: "sumOfProducts",
+  map: (a, b) => a.mul(b),
+  identity: 0,
+  combine: (a, b) => a.add(b),
+});
+
+async function read(scalar: Floats): Promise<number> {
+  using held = scalar;
+  return await held.item();
+}
+
+function check(costs: Floats, { epsilon, tolerance, maxIterations }: SinkhornOptions): void {
+  if (costs.ndim !== 2 || costs.size === 0)
+    throw new ShapeError(
+      `sinkhorn: expected a matrix of costs, not shape [${costs.shape.join(", ")}].`,
+    );
+  if (!Number.isInteger(maxIterations))
+    throw new ArgumentError(`sinkhorn: maxIterations must be whole, not ${maxIterations}.`);
+  for (const [name, value] of Object.entries({ epsilon, tolerance, maxIterations })) {
+    if (!(value > 0 && value < Infinity))
+      throw new ArgumentError(`sinkhorn: ${name} must be finite and above 0, not ${value}.`);
+  }
+}
+
+/** Balances a plan in place. While it does, `plan` holds the logarithm of its ratio to the uniform one. */
+class Balancer implements Disposable {
+  readonly #state: Readonly<Record<"u" | "v" | "bestU" | "bestV" | "momentum" | "error", Floats>>;
+  #round: Recording<void> | undefined;
+
+  constructor(private readonly plan: Floats) {
+    const { device, dtype } = plan;
+    const [m, n] = plan.shape;
+    const zeros = (...shape: number[]): Floats => device.zeros(shape, { dtype });
+    this.#state = device.scope(() => ({
+      u: zeros(m, 1),
+      v: zeros(1, n),
+      bestU: zeros(m, 1),
+      bestV: zeros(1, n),
+      momentum: zeros(),
+      error: zeros(),
+    }));
+  }
+
+  setMomentum(momentum: number): void {
+    this.#state.momentum.assign(momentum);
+  }
+
+  /** Takes up to `ROUND` iterations, and gives the marginal error. */
+  advance(count: number): Promise<number> {
+    if (count < ROUND) this.#iterate(count);
+    else if (this.#round) this.#round.replay();
+    else this.#round = this.plan.device.record(() => this.#iterate(ROUND));
+    return this.#state.error.item();
+  }
+
+  /** Turns the plan into masses. */
+  finish(): void {
+    toMass(this.plan, this.#state.bestV, this.plan.size, { out: this.plan });
+  }
+
+  [Symbol.dispose](): void {
+    this.#round?.dispose();
+    for (const array of Object.values(this.#state)) array.dispose();
+  }
+
+  #iterate(count: number): void {
+    const { plan } = this;
+    const { u, v, bestU, bestV, momentum, error } = this.#state;
+    const forRows = (given: Floats): Floats =>
+      softMinimum(plan, given, { axis: 1, keepdims: true, out: bestU });
+    const forColumns = (given: Floats): Floats =>
+      softMinimum(plan, given, { axis: 0, keepdims: true, out: bestV });
+    for (let i = 0; i < count; i++) {
+      overshoot(u, forRows(v), momentum, { out: u });
+      overshoot(v, forColumns(u), momentum, { out: v });
+    }
+    absorb(plan, u, v, { out: plan });
+    u.assign(0);
+    v.assign(0);
+    // The error is that of the plan with its columns balanced, which is what `finish` gives.
+    meanExcess(forRows(forColumns(u)), { out: error });
+  }
+}
+
+/**
+ * Takes `plan` from `-costs / warmest` to the masses at epsilon, in stages. From a cold start, mass
+ * would creep to its place by about epsilon an iteration.
+ */
+async function anneal(
+  plan: Floats,
+  warmest: number,
+  options: SinkhornOptions,
+): Promise<Convergence> {
+  const { epsilon, tolerance, maxIterations, onProgress } = options;
+  const logSpan = Math.log(warmest) - Math.log(epsilon);
+  const stages = Math.ceil(logSpan / Math.log(COOLING));
+  const cooling = Math.exp(logSpan / Math.max(1, stages));
+
+  using balancer = new Balancer(plan);
+  let iterations = 0;
+  let marginalError = Infinity;
+  for (let left = stages; left >= 0; left--) {
+    if (left < stages) sharpen(plan, cooling, { out: plan });
+    balancer.setMomentum(0);
+    marginalError = Infinity;
+    // Mass that one stage leaves astray is far slower to move in the next, so each must converge.
+    const stop = iterations + Math.floor((maxIterations - iterations) / (left + 1));
+    while (iterations < stop && marginalError > tolerance) {
+      const count = Math.min(ROUND, stop - iterations);
+      const before = marginalError;
+      marginalError = await balancer.advance(count);
+      iterations += count;
+      if (marginalError > before / 2) balancer.setMomentum(MOMENTUM);
+      await onProgress?.({ iterations, marginalError, epsilon: epsilon * cooling ** left });
+    }
+  }
+  balancer.finish();
+  return { iterations, marginalError };
+}
+
+/** The plan that moves equal masses from the rows of `costs` to its columns. */
+export async function sinkhorn(costs: Floats, options: SinkhornOptions): Promise<Transport> {
+  check(costs, options);
+  const largest = await read(costs.device.scope(() => costs.abs().max()));
+  if (!Number.isFinite(largest)) throw new ArgumentError(`sinkhorn: a cost is ${largest}.`);
+  // Where every cost is 0, any plan will do, and a tiny epsilon must not round to a divisor of 0.
+  const warmest = Math.max(largest || 1, options.epsilon);
+  const plan = costs.div(-warmest);
+  try {
+    const convergence = await anneal(plan, warmest, options);
+    const cost = await read(sumOfProducts(plan, costs));
+    return {
+      plan,
+      cost,
+      converged: convergence.marginalError <= options.tolerance,
+      ...convergence,
+    };
+  } catch (error) {
+    plan.dispose();
+    throw error;
+  }
+}
