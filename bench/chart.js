@@ -3,7 +3,7 @@ import { labelOf } from "./roster.js";
 import { formatRatio, standingsOf } from "./standings.js";
 import { describeMethod } from "./tables.js";
 
-const [NAMES_WIDTH, PEER_WIDTH, PANEL_WIDTH, MARGIN] = [250, 115, 220, 16];
+const [NAMES_WIDTH, PEER_WIDTH, PANEL_WIDTH, MARGIN] = [280, 115, 220, 16];
 const [TOP, ROW_HEIGHT, BAR_HEIGHT] = [104, 19, 12];
 /** Bars stop at this factor either way, though their labels do not. */
 const REACH = 8;

@@ -3,6 +3,17 @@ import { save } from "./results.js";
 import { ROSTER } from "./roster.js";
 import { RunnerProcess } from "./runner-process.js";
 
+/** What a runner is sent, less the functions. The oracle waits, to work while runners start up. */
+function taskOf(workload) {
+  let probes;
+  return {
+    ...workload,
+    get probes() {
+      return (probes ??= probesOf(workload.inputs, workload.oracle));
+    },
+  };
+}
+
 /** One runner's processes, and its report so far. */
 class Entrant {
   #rows = [];
@@ -12,6 +23,8 @@ class Entrant {
   constructor(name, settings) {
     this.name = name;
     this.settings = settings;
+    // The folder may hold an earlier run's report.
+    this.#save();
   }
 
   /** Checks each task, which also compiles it. */
@@ -20,7 +33,6 @@ class Entrant {
     const offered = tasks.filter(takes);
     const queues = slowToCompile ? offered.map((task) => [task]) : [offered];
     await Promise.all(queues.map((queue) => this.#rehearseInOneProcess(queue)));
-    this.#save();
   }
 
   async #rehearseInOneProcess(tasks) {
@@ -62,11 +74,7 @@ export async function holdContest(workloads, settings, announce) {
   const { runners, on, suite, out } = settings;
   const listed = workloads.map(({ name, targets }) => ({ name, targets }));
   save(out, "run", { date: new Date(), on, suite, runners, workloads: listed });
-  // Only a workload's data reaches a runner, since JSON leaves out its functions.
-  const tasks = workloads.map((workload) => ({
-    ...workload,
-    probes: probesOf(workload.inputs, workload.oracle),
-  }));
+  const tasks = workloads.map(taskOf);
 
   const entrants = runners.map((name) => new Entrant(name, settings));
   const stop = () => entrants.forEach((entrant) => entrant.stop());

@@ -16,7 +16,10 @@ function parseRunners(text) {
 
 const announce = (news) => console.error(`${(performance.now() / 1000).toFixed(1)} s: ${news}`);
 
-const hasFailed = ({ rows }) => rows.some(({ error, unsupported }) => error && !unsupported);
+/** A peer's wrong answer is printed, but is no failure of ours. */
+const hasFailed = ({ runner, device, rows }) =>
+  (ROSTER[runner].isOurs || !device) &&
+  rows.some(({ error, unsupported }) => error && !unsupported);
 
 async function run(out, options) {
   const workloads = selectWorkloads(options);

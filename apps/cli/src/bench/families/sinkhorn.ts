@@ -5,7 +5,10 @@ import { floats, type Workload } from "../workload.js";
 /** Nothing pins the scale of u against v, so rounding moves it a little at every step. */
 const TOLERANCE = 2e-4;
 
-/** The column scales in float64. A random kernel settles in a few steps, so the rest are left out. */
+/**
+ * The column scales in float64. On a random kernel each step changes them about n times less than
+ * the one before, so those after a small change are left out.
+ */
 function columnScales(kernel: Elements, n: number, steps: number): Float64Array {
   const row = new Float64Array(n);
   let v = new Float64Array(n).fill(1);
@@ -18,7 +21,7 @@ function columnScales(kernel: Elements, n: number, steps: number): Float64Array 
       for (let j = 0; j < n; j++) sums[j] += row[j] * u;
     }
     const next = sums.map((sum) => 1 / n / sum);
-    settled = next.every((scale, j) => Math.abs(scale / v[j] - 1) < TOLERANCE / 20);
+    settled = next.every((scale, j) => Math.abs(scale / v[j] - 1) < TOLERANCE);
     v = next;
   }
   return v;
