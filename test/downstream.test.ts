@@ -1,0 +1,61 @@
+// A library of kernels is built and packed against our tarballs. Then an application installs it.
+import { cpSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { describeOn } from "./backends.js";
+import { install, packFolder, packWorkspaces, run } from "./installation.js";
+import { scratchFolder } from "./scratch-folder.js";
+
+const BACKENDS = ["cpu", "opencl"];
+
+const programFor = (backend) => `
+  import { openDevice } from "@gpuarray/${backend}";
+  import { histogram, tally } from "downstream";
+
+  using device = await openDevice();
+  const squares = Array.from({ length: 1000 }, (_, i) => ((i + 0.5) / 1000) ** 2);
+  const x = device.array([-1, ...squares, 2]);
+  const counts: Int32Array = await histogram(x, 4).data();
+  console.log(device.info.backend, counts.join());
+
+  // @ts-expect-error The kernel's parameters come through the library's declarations.
+  export const misuse = () => device.compile(tally).launch({ bins: x, counts: x }, { groups: 1 });`;
+
+const folder = scratchFolder({
+  "app/package.json": '{ "type": "module" }',
+  "app/tsconfig.json": JSON.stringify({
+    extends: "../library/tsconfig.json",
+    compilerOptions: {
+      lib: ["ES2023", "ESNext.Disposable", "DOM"],
+      rootDir: "src",
+      outDir: "dist",
+    },
+    include: ["src"],
+  }),
+  ...Object.fromEntries(BACKENDS.map((backend) => [`app/src/${backend}.ts`, programFor(backend)])),
+});
+const [library, app] = [join(folder, "library"), join(folder, "app")];
+
+/** It checks our declarations too, without `skipLibCheck` and without Node's types. */
+const compile = (project) =>
+  run(project, process.execPath, resolve("node_modules/typescript/bin/tsc"));
+
+beforeAll(async () => {
+  const [core, ...backends] = await packWorkspaces(["core", ...BACKENDS], folder);
+  cpSync("test/downstream", library, { recursive: true });
+  await install(library, [core], "--no-save");
+  await compile(library);
+  await install(app, [core, ...backends, await packFolder(library, folder)]);
+  await compile(app);
+}, 600_000);
+
+for (const backend of BACKENDS) {
+  describeOn(backend, () => {
+    test("an installed library's kernels run", async () => {
+      // The bins end where the roots are 0.5, 0.707 and 0.866, and the outer two get one more.
+      expect(await run(app, process.execPath, `dist/${backend}.js`)).toBe(
+        `${backend} 501,207,159,135\n`,
+      );
+    });
+  });
+}
