@@ -1,17 +1,15 @@
 // The manual's examples must type-check, and those that are whole programs must run.
 import { spawnSync } from "node:child_process";
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
 import { examplesOf, packageOf, PAGES } from "./examples.js";
-import { scratchFolder } from "./scratch-folder.js";
 
 describe.for(PAGES.filter((page) => examplesOf(page).some(({ isProgram }) => isProgram)))(
   "%s",
   (page) => {
-    const folder = scratchFolder(packageOf(page));
-    symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
+    const folder = packageOf(page);
     const programs = examplesOf(page).filter(({ isProgram }) => isProgram);
 
     test.for(programs)("the program at line $line runs", ({ name }) => {

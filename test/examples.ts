@@ -1,6 +1,8 @@
 // The checked examples of the manual.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import ts from "typescript";
+import { scratchFolder } from "./scratch-folder.js";
 
 export const PAGES = ["README.md", ...readdirSync("docs").map((page) => `docs/${page}`)].filter(
   (page) => page.endsWith(".md"),
@@ -17,12 +19,17 @@ export function examplesOf(page) {
   );
 }
 
-/** The files of a package that holds a page's examples as JavaScript. */
+/** The folder of a package that holds a page's examples as JavaScript. */
 export function packageOf(page) {
   const options = { module: ts.ModuleKind.ESNext, target: ts.ScriptTarget.ES2022 };
   const files = examplesOf(page).map(({ name, code }) => [
     `${name}.js`,
     ts.transpile(code, options),
   ]);
-  return { "package.json": '{ "type": "module" }', ...Object.fromEntries(files) };
+  const folder = scratchFolder({
+    "package.json": '{ "type": "module" }',
+    ...Object.fromEntries(files),
+  });
+  symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
+  return folder;
 }
