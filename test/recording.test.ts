@@ -1,5 +1,5 @@
 // What core does with a backend's optional powers, which conformance cannot see from outside.
-import { DeviceError, OutOfMemoryError, take } from "@gpuarray/core";
+import { CompileError, DeviceError, OutOfMemoryError, rawKernel, take } from "@gpuarray/core";
 import { backendOf } from "@gpuarray/core/backend";
 import { openDevice } from "@gpuarray/cpu";
 import { beforeEach, expect, test, vi } from "vitest";
@@ -85,6 +85,54 @@ test("a buffer that the driver had no room for fails all that used it, and is no
   expect(await x.add(2).add(2).toArray()).toEqual([5, 6]);
   await expect(device.synchronize()).rejects.toThrow(OutOfMemoryError);
   await device.synchronize();
+});
+
+/** A raw kernel that does nothing, from a compiler whose verdict is still out. */
+function lateKernel() {
+  const { print, description } = backend;
+  let decide;
+  const verdict = new Promise((resolve) => (decide = resolve));
+  Object.assign(backend, {
+    description: { ...description, dialect: "mock" },
+    print: (kernel) => (kernel.verbatim ? "return () => {};" : print(kernel)),
+    verdict: () => verdict,
+  });
+  const params = { out: { dtype: "float32", access: "readwrite" } };
+  const kernel = device.compile(rawKernel({ name: "late", params, source: { mock: "" } }));
+  return { launch: (out) => kernel.launch({ out }, { groups: 1 }), decide };
+}
+
+test("a late compile error follows the data, is reported once, and then throws at the call", async () => {
+  const { launch, decide } = lateKernel();
+  const [first, second, apart] = [1, 2, 3].map((value) => device.array([value]));
+  launch(first);
+  const step = device.record(() => launch(second));
+  second.assign(2);
+  step.replay();
+  const reads = [first.data(), second.add(apart).data()];
+  expect(await apart.add(2).item()).toBe(5);
+
+  const error = new CompileError("late", "no good", "");
+  decide(error);
+  expect((await Promise.allSettled(reads)).map(({ reason }) => reason)).toEqual([error, error]);
+  await expect(device.synchronize()).rejects.toBe(error);
+  await device.synchronize();
+  expect(() => launch(apart)).toThrow(error);
+  expect(() => step.replay()).toThrow(error);
+  expect(await apart.item()).toBe(3);
+  expect(await first.assign(4).item()).toBe(4);
+});
+
+test("a late verdict that is good lets reads through", async () => {
+  const { launch, decide } = lateKernel();
+  const x = device.array([1]);
+  launch(x);
+  const read = x.item();
+  decide(undefined);
+  expect(await read).toBe(1);
+  launch(x);
+  await device.synchronize();
+  expect(await x.item()).toBe(1);
 });
 
 test("a backend without a clock says so, and runs nothing", async () => {

@@ -35,9 +35,8 @@ export async function solveBanded(
   using steps = device.record(() => {
     for (let i = 0; i < STEPS_PER_CHECK; i++) device.scope(step);
   });
-  for (let done = STEPS_PER_CHECK; done < b.size; done += STEPS_PER_CHECK) {
-    if ((await squared.item()) <= tolerance ** 2 * initial) break;
-    steps.replay();
-  }
+  const goal = tolerance ** 2 * initial;
+  const mostRounds = b.size / STEPS_PER_CHECK;
+  for (let round = 1; round < mostRounds && (await squared.item()) > goal; round++) steps.replay();
   return x.copy();
 }

@@ -164,8 +164,11 @@ export function elementwise(
   );
   const definition = new Definition(traced);
   const arity = fn.length > 0 ? fn.length : undefined;
-  const body: Body<[Input[], GpuArray[] | undefined], GpuArray | GpuArray[]> = (planner, inputs, outs) =>
-    planElementwise(planner, definition, inputs, outs);
+  const body: Body<[Input[], GpuArray[] | undefined], GpuArray | GpuArray[]> = (
+    planner,
+    inputs,
+    outs,
+  ) => planElementwise(planner, definition, inputs, outs);
 
   return (...args) => {
     if (args.some(isValue) || (isTracing() && !args.some(isGpuArray))) {

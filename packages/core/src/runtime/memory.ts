@@ -52,8 +52,8 @@ export class Lease {
 }
 
 export class Scope extends Bag<Lease> {
-  /** `lender` is the scope of the recording whose memory this one borrows, and so keeps alive. */
-  constructor(readonly lender?: Scope) {
+  /** A nested recording keeps `outer` from the garbage collector, since it borrows its memory. */
+  constructor(readonly outer?: Scope) {
     super();
   }
 }

@@ -32,7 +32,12 @@ export class PlanCache {
   /** Checks the arrays among `args`, and adds them and the scalars to `operands`. */
   find(operation: string, body: unknown, args: readonly unknown[], operands: Operands): Entry {
     if (this.#weight > MOST_ENTRIES) this.clear();
-    return this.#walkAll(operation, this.#step(this.#step(this.#root, body), operation), args, operands);
+    return this.#walkAll(
+      operation,
+      this.#step(this.#step(this.#root, body), operation),
+      args,
+      operands,
+    );
   }
 
   store(entry: Entry, plan: Plan): Plan {
@@ -80,7 +85,8 @@ export class PlanCache {
     }
     if (!isPlainObject(arg)) return this.#step(from, arg);
     let entry = this.#step(from, RECORD);
-    for (const key in arg) entry = this.#walk(operation, this.#step(entry, key), arg[key], operands);
+    for (const key in arg)
+      entry = this.#walk(operation, this.#step(entry, key), arg[key], operands);
     return this.#step(entry, END);
   }
 

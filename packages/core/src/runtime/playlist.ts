@@ -2,7 +2,7 @@ import type { Backend, Replay } from "../backend/contract.js";
 import type { Executor, Launched } from "./executor.js";
 import type { FaultLog } from "./faults.js";
 import type { Allocation } from "./memory.js";
-import { FAULT_LOG } from "./plan.js";
+import { FAULT_LOG, type Step } from "./plan.js";
 
 export interface Player {
   readonly backend: Backend;
@@ -32,7 +32,7 @@ function stretchesOf(launches: readonly Launched[]): Stretch[] {
 /** Repeats a log of launches, and carries late errors through them. */
 export class Playlist {
   readonly #stretches: Stretch[];
-  readonly #verdicts;
+  readonly #verdicts: NonNullable<Step["verdict"]>[];
   /** What the launches make anew each time, so that earlier errors do not cling to it. */
   readonly #own: Allocation[];
   /** All that could bring a late error in, or show a stale one. */
