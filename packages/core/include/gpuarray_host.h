@@ -17,17 +17,6 @@
 
 namespace gpuarray {
 
-// Only advice, so a refusal is no error.
-inline void preferHugePages([[maybe_unused]] Bytes bytes) {
-#ifdef __linux__
-  constexpr uintptr_t kHugePage = 2 << 20;
-  const auto start = reinterpret_cast<uintptr_t>(bytes.data);
-  const uintptr_t first = (start + kHugePage - 1) / kHugePage * kHugePage;
-  const uintptr_t end = (start + bytes.size) / kHugePage * kHugePage;
-  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_HUGEPAGE);
-#endif
-}
-
 // A memcpy that a few threads help with. The caller takes chunks too, so it never waits for a
 // helper to wake, only for one to finish its chunk.
 class Copier {
@@ -35,22 +24,30 @@ class Copier {
   ~Copier() { stop(); }
 
   void copy(void* to, const void* from, size_t size) {
-    if (size < kFewestChunks * kChunk) {
-      if (size > 0) std::memcpy(to, from, size);
-      return;
-    }
-    if (helpers_.empty()) start();
-    to_ = static_cast<char*>(to);
-    from_ = static_cast<const char*>(from);
-    size_ = size;
-    unfinished_ = static_cast<ptrdiff_t>((size + kChunk - 1) / kChunk);
-    {
-      const std::lock_guard lock(mutex_);
-      unclaimed_ = unfinished_.load();
-    }
-    wake_.notify_one();
-    while (copyChunk()) continue;
-    while (unfinished_ > 0) std::this_thread::yield();
+    constexpr size_t kChunk = 64 << 10;
+    share((size + kChunk - 1) / kChunk, [&](size_t chunk) {
+      const size_t start = chunk * kChunk;
+      std::memcpy(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,
+                  std::min(kChunk, size - start));
+    });
+  }
+
+  // Asks for huge pages, and has each thread fault in its own: in `copy`, all would meet in one.
+  void populate(Bytes bytes) {
+    constexpr uintptr_t kPage = 4 << 10;
+    constexpr uintptr_t kHugePage = 2 << 20;
+    const auto start = reinterpret_cast<uintptr_t>(bytes.data);
+    const uintptr_t first = (start + kHugePage - 1) / kHugePage;
+    const uintptr_t count = std::max(first, (start + bytes.size) / kHugePage) - first;
+    char* const pages = reinterpret_cast<char*>(first * kHugePage);
+#ifdef __linux__
+    // Only advice, so a refusal is no error.
+    if (count > 0) madvise(pages, count * kHugePage, MADV_HUGEPAGE);
+#endif
+    if (count < kFewestChunks) return;
+    share(count, [&](size_t chunk) {
+      for (size_t at = 0; at < kHugePage; at += kPage) pages[chunk * kHugePage + at] = 0;
+    });
   }
 
   void stop() {
@@ -65,25 +62,40 @@ class Copier {
   }
 
  private:
-  static constexpr size_t kChunk = 64 << 10;
   static constexpr size_t kFewestChunks = 4;
   static constexpr unsigned kMostHelpers = 7;
   // Waking takes as long as copying a megabyte, and a transfer's next piece comes within this time.
   static constexpr std::chrono::microseconds kWakefulness{250};
+
+  void share(size_t chunks, const std::function<void(size_t)>& job) {
+    if (chunks < kFewestChunks) {
+      for (size_t chunk = 0; chunk < chunks; chunk++) job(chunk);
+      return;
+    }
+    if (helpers_.empty()) start();
+    job_ = &job;
+    unfinished_ = chunks_ = chunks;
+    {
+      const std::lock_guard lock(mutex_);
+      unclaimed_ = chunks;
+    }
+    wake_.notify_one();
+    while (doChunk()) continue;
+    while (unfinished_ > 0) std::this_thread::yield();
+  }
 
   void start() {
     const unsigned count = std::min(kMostHelpers, uv_available_parallelism() / 2);
     for (unsigned i = 0; i < count; i++) helpers_.emplace_back([this] { help(); });
   }
 
-  // A claim keeps `copy` from returning, so the fields that describe the job stay put.
-  bool copyChunk() {
-    ptrdiff_t left = unclaimed_;
+  // A claim keeps `share` from returning, so the fields that describe the job stay put.
+  bool doChunk() {
+    size_t left = unclaimed_;
     do {
       if (left == 0) return false;
     } while (!unclaimed_.compare_exchange_weak(left, left - 1));
-    const size_t start = ((size_ + kChunk - 1) / kChunk - static_cast<size_t>(left)) * kChunk;
-    std::memcpy(to_ + start, from_ + start, std::min(kChunk, size_ - start));
+    (*job_)(chunks_ - left);
     unfinished_--;
     return true;
   }
@@ -94,7 +106,7 @@ class Copier {
       // Each wakes the next, which spares the caller all but one system call.
       wake_.notify_one();
       for (auto worked = Clock::now(); Clock::now() - worked < kWakefulness;) {
-        if (copyChunk()) worked = Clock::now();
+        if (doChunk()) worked = Clock::now();
       }
     }
   }
@@ -105,11 +117,10 @@ class Copier {
     return !isStopping_;
   }
 
-  char* to_ = nullptr;
-  const char* from_ = nullptr;
-  size_t size_ = 0;
-  std::atomic<ptrdiff_t> unclaimed_{0};
-  std::atomic<ptrdiff_t> unfinished_{0};
+  const std::function<void(size_t)>* job_ = nullptr;
+  size_t chunks_ = 0;
+  std::atomic<size_t> unclaimed_{0};
+  std::atomic<size_t> unfinished_{0};
   bool isStopping_ = false;
   std::mutex mutex_;
   std::condition_variable wake_;

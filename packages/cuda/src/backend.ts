@@ -29,9 +29,9 @@ export class CudaBackend
   constructor(
     queue: CudaQueue,
     private readonly compiler: Compiler,
-    readonly description: BackendDescription,
+    description: BackendDescription,
   ) {
-    super(queue);
+    super(queue, description);
   }
 
   get compilations(): number {

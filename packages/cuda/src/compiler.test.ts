@@ -49,6 +49,8 @@ test("NVRTC compiles every kernel of the quick tier", { timeout: 900_000 }, asyn
   }
   expect(sources.size).toBeGreaterThan(100);
   for (const [source, name] of sources) {
+    // The suite makes these on purpose, to see their errors.
+    if (name.startsWith("broken")) continue;
     expect(compiler.compile(name, source).length).toBeGreaterThan(0);
     // The worker must answer its parent now and then.
     await new Promise(setImmediate);

@@ -125,6 +125,11 @@ void Queue::download(Call info) {
         "clEnqueueReadBuffer");
 }
 
+void Queue::populate(Call info) {
+  checkOpen();
+  copier_.populate(toBytes(info[0]));
+}
+
 void Queue::collect(Call info) {
   checkOpen();
   const Buffer& staging = stagings_.at(info[0]);

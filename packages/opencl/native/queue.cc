@@ -31,7 +31,7 @@ Napi::Function Queue::define(Napi::Env env) {
                          InstanceMethod<&Queue::free>("free"),
                          InstanceMethod<&Queue::allocateStaging>("allocateStaging"),
                          InstanceMethod<&Queue::freeStaging>("freeStaging"),
-                         InstanceMethod<&Queue::preferHugePages>("preferHugePages"),
+                         InstanceMethod<&Queue::populate>("populate"),
                          InstanceMethod<&Queue::upload>("upload"),
                          InstanceMethod<&Queue::download>("download"),
                          InstanceMethod<&Queue::collect>("collect"),

@@ -22,9 +22,9 @@ export class OpenClBackend
 
   constructor(
     queue: OpenClQueue,
-    readonly description: OpenClDevice,
+    override readonly description: OpenClDevice,
   ) {
-    super(queue);
+    super(queue, description);
   }
 
   compile(source: string, kernel: Kernel): NativeProgram {
@@ -34,7 +34,7 @@ export class OpenClBackend
     const load = (): number => this.#load(stored, kernel) ?? this.#build(source, kernel, key);
     // A GPU's driver may wait for the device as it builds. That can be put off only for a source
     // that is known to compile, since a CompileError is due now.
-    return stored && kind === "gpu" ? this.loadWhenIdle(load) : this.loaded(this.checked(load));
+    return stored && kind === "gpu" ? this.loadWhenIdle(load) : { id: this.checked(load) };
   }
 
   override flush(): void {

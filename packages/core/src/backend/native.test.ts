@@ -34,7 +34,7 @@ function slowQueue() {
     },
     releaseFence() {},
     finishesWithin: () => work.length === 0,
-    preferHugePages() {},
+    populate: (bytes) => bytes.fill(9),
     // The first byte of the arguments, which follow the header and the buffers.
     launch: (command) => state.launched.push(command[4 * (6 + command[16])]),
     inspect: (program) => ({ registers: program }),
@@ -42,9 +42,11 @@ function slowQueue() {
   };
 }
 
+const open = (queue) => new NativeBackend(queue, { kind: "cpu" });
+
 test("writes and reads in many pieces keep their order while the device is busy", async () => {
   const queue = slowQueue();
-  const backend = new NativeBackend(queue);
+  const backend = open(queue);
   const bytes = new Uint8Array(9 << 20).map((_, i) => i % 251);
   const buffer = backend.allocate(bytes.length);
   backend.write(buffer, bytes);
@@ -62,7 +64,7 @@ test("writes and reads in many pieces keep their order while the device is busy"
 
 test("a fault rejects every pending wait, and marks the device as lost", async () => {
   const queue = slowQueue();
-  const backend = new NativeBackend(queue);
+  const backend = open(queue);
   const waits = [backend.read(backend.allocate(256), 0, 4), backend.synchronize()];
   queue.state.failure = Object.assign(new Error("illegal address"), { code: "lost" });
   await Promise.all(waits.map((wait) => expect(wait).rejects.toThrow(DeviceError)));
@@ -71,7 +73,7 @@ test("a fault rejects every pending wait, and marks the device as lost", async (
 
 /** A busy backend whose kernel loads by `load`. */
 function withKernel(queue, load) {
-  const backend = new NativeBackend(queue);
+  const backend = open(queue);
   queue.placeFence();
   return { backend, launched: queue.state.launched, kernel: backend.loadWhenIdle(load) };
 }
@@ -107,20 +109,16 @@ test("if a call that was held back fails, so does every later read", async () =>
   expect(() => backend.launch(kernel, [], new Uint8Array(), [1, 1, 1])).toThrow(DeviceError);
 });
 
-test("inspecting a program that was held back loads it, once", async () => {
+test("inspecting a program that was held back waits until it is loaded", () => {
   const queue = slowQueue();
-  let loads = 0;
-  const { backend, kernel } = withKernel(queue, () => ++loads);
-  expect(backend.inspect(kernel).registers).toBe(1);
-  const device = setInterval(queue.catchUp, 1);
-  await backend.synchronize();
-  clearInterval(device);
-  expect(loads).toBe(1);
+  const { backend, kernel } = withKernel(queue, () => 5);
+  queue.catchUp();
+  expect(backend.inspect(kernel).registers).toBe(5);
 });
 
 test("a large read reuses its staging memory, and sees no later write", async () => {
   const queue = slowQueue();
-  const backend = new NativeBackend(queue);
+  const backend = open(queue);
   const size = 72 << 20;
   const buffer = backend.allocate(size);
   const read = backend.read(buffer, 0, size);
@@ -134,7 +132,7 @@ test("a large read reuses its staging memory, and sees no later write", async ()
 test("a loop of reads that finish at once still lets timers run", async () => {
   const queue = slowQueue();
   queue.finishesWithin = queue.hasPassed = () => (queue.catchUp(), true);
-  const backend = new NativeBackend(queue);
+  const backend = open(queue);
   const buffer = backend.allocate(256);
   let ticks = 0;
   const timer = setInterval(() => ticks++, 1);
@@ -144,7 +142,7 @@ test("a loop of reads that finish at once still lets timers run", async () => {
 });
 
 test("a disposed backend takes no more work", async () => {
-  const backend = new NativeBackend(slowQueue());
+  const backend = open(slowQueue());
   const stopTiming = backend.startTiming();
   backend.dispose();
   await expect(stopTiming()).rejects.toThrow(DisposedError);

@@ -1,16 +1,28 @@
 // The part of a backend that is the same for every native driver.
 import { ArgumentError, show, type GpuArrayError } from "../errors.js";
 import type { Grid } from "../ir/nodes.js";
-import type { Backend, ProgramFacts, QueuedLaunch } from "./contract.js";
+import type { Backend, BackendDescription, ProgramFacts, QueuedLaunch } from "./contract.js";
 import { keepCommand, writeCommand } from "./native/commands.js";
-import { NativeProgram } from "./native/program.js";
 import { codeOf, type NativeQueue } from "./native/queue.js";
 import { Scheduler } from "./native/scheduler.js";
 import { Transfers } from "./native/transfers.js";
 
-export { codeOf, type NativeProgram, type NativeQueue };
+export { codeOf, type NativeQueue };
 
-/** Implements all of `Backend` but its description, printing and compiling, over a native queue. */
+/** A program of the queue. One whose loading is held back has its number by the time of its launch. */
+export interface NativeProgram {
+  readonly id: number;
+}
+
+const NOT_LOADED = -1;
+
+/**
+ * How long a wait polls on every turn of the event loop before it sleeps, which adds up to a
+ * millisecond. A CPU driver needs the core that polling takes.
+ */
+const SPIN_MILLISECONDS = { gpu: 100, cpu: 3 };
+
+/** Implements all of `Backend` but printing and compiling, over a native queue. */
 export class NativeBackend<Queue extends NativeQueue> {
   readonly lost: Promise<GpuArrayError>;
   readonly #scheduler: Scheduler;
@@ -19,8 +31,11 @@ export class NativeBackend<Queue extends NativeQueue> {
   #timers: number[] | undefined;
   #isShared = false;
 
-  constructor(protected readonly queue: Queue) {
-    this.#scheduler = new Scheduler(queue);
+  constructor(
+    protected readonly queue: Queue,
+    readonly description: BackendDescription,
+  ) {
+    this.#scheduler = new Scheduler(queue, SPIN_MILLISECONDS[description.kind]);
     this.#transfers = new Transfers(queue, this.#scheduler);
     this.lost = this.#scheduler.lost;
   }
@@ -71,16 +86,17 @@ export class NativeBackend<Queue extends NativeQueue> {
 
   release(program: NativeProgram): void {
     if (this.#scheduler.isClosing) return;
-    this.#scheduler.backlog.addWhenIdle(() => program.isLoaded && this.queue.release(program.id));
+    this.#scheduler.backlog.addWhenIdle(
+      () => program.id !== NOT_LOADED && this.queue.release(program.id),
+    );
   }
 
-  /** A program that was held back is loaded now, even if that means waiting for the device. */
+  /** A program that was held back must be loaded first, so this may block until the device is idle. */
   inspect(program: NativeProgram): ProgramFacts {
-    return this.checked(() => {
-      program.load();
-      const binary = () => this.checked(() => new Uint8Array(this.queue.binary(program.id)));
-      return { ...this.queue.inspect(program.id), binary };
-    });
+    if (program.id === NOT_LOADED) this.#scheduler.backlog.drain();
+    const binary = (): Uint8Array =>
+      this.checked(() => new Uint8Array(this.queue.binary(program.id)));
+    return { ...this.checked(() => this.queue.inspect(program.id)), binary };
   }
 
   startTiming(): () => Promise<number[]> {
@@ -127,17 +143,10 @@ export class NativeBackend<Queue extends NativeQueue> {
     });
   }
 
-  /** A program that is loaded already. */
-  protected loaded(id: number): NativeProgram {
-    const program = new NativeProgram(() => id);
-    program.load();
-    return program;
-  }
-
   /** A program whose loading may wait for the device: it happens now, or as soon as that is idle. */
   protected loadWhenIdle(load: () => number): NativeProgram {
-    const program = new NativeProgram(load);
-    this.checked(() => this.#scheduler.backlog.addSoon(() => program.load()));
+    const program = { id: NOT_LOADED };
+    this.checked(() => this.#scheduler.backlog.addSoon(() => (program.id = load())));
     return program;
   }
 

@@ -31,9 +31,6 @@ const MOMENT_MILLISECONDS = 0.1;
 /** A loop of such waits would starve the event loop, so it gets a turn this often. */
 const STREAK_MILLISECONDS = 2;
 
-/** Short waits poll on every turn of the event loop. Longer ones sleep between polls. */
-const SPIN_MILLISECONDS = 3;
-
 /** Copying out all of a large read at once would hold up the event loop. */
 const TURN_MILLISECONDS = 20;
 
@@ -45,7 +42,11 @@ export class Completions {
   #isSpinning = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly fences: Fences) {}
+  constructor(
+    private readonly fences: Fences,
+    /** Waits poll on every turn of the event loop for this long, and then sleep between polls. */
+    private readonly spinMilliseconds: number,
+  ) {}
 
   /** Calls `settle` once the work queued so far is done, in the order of these calls. */
   after(settle: Settle, { keepsAlive, until }: Waiting): void {
@@ -56,7 +57,7 @@ export class Completions {
     }
     if (keepsAlive) {
       this.#keptAlive++;
-      this.#spinUntil = performance.now() + SPIN_MILLISECONDS;
+      this.#spinUntil = performance.now() + this.spinMilliseconds;
     }
     this.#schedule();
   }
@@ -89,7 +90,7 @@ export class Completions {
       if (keepsAlive) {
         this.#keptAlive--;
         // The next piece of a large read is not far behind.
-        this.#spinUntil = performance.now() + SPIN_MILLISECONDS;
+        this.#spinUntil = performance.now() + this.spinMilliseconds;
       }
       settle(failure);
     }

@@ -15,8 +15,8 @@ export interface NativeQueue extends Fences {
   download(staging: number, buffer: number, byteOffset: number, byteLength: number): void;
   /** Copies the start of `staging`, once its download is done. */
   collect(staging: number, into: Uint8Array): void;
-  /** Asks the system to back untouched memory with huge pages, which fault far less often. */
-  preferHugePages(bytes: Uint8Array): void;
+  /** Readies fresh memory for `collect`, which would fault on each page. It may overwrite it. */
+  populate(bytes: Uint8Array): void;
 
   /** Takes a command, as commands.ts writes it. */
   launch(command: Uint8Array): void;

@@ -15,9 +15,9 @@ export class Scheduler {
   #failure: GpuArrayError | undefined;
   #announceLoss: (error: GpuArrayError) => void = () => undefined;
 
-  constructor(fences: Fences) {
+  constructor(fences: Fences, spinMilliseconds: number) {
     this.lost = new Promise((resolve) => (this.#announceLoss = resolve));
-    this.completions = new Completions(fences);
+    this.completions = new Completions(fences, spinMilliseconds);
     this.backlog = new Backlog(this.completions, (error) => this.#fail(this.translate(error)));
   }
 

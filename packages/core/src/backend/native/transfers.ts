@@ -11,8 +11,6 @@ const WINDOW_BYTES = 32 << 20;
 /** Copying out a piece takes far less. A device that takes longer is busy with something else. */
 const PATIENCE_MILLISECONDS = 2;
 
-const HUGE_PAGE_BYTES = 2 << 20;
-
 function pieceLengthFor(bytes: number): number {
   const length = 2 ** Math.floor(Math.log2(bytes / FEWEST_PIECES));
   return Math.min(LONGEST_PIECE, Math.max(SHORTEST_PIECE, length));
@@ -62,11 +60,15 @@ export class Transfers {
     const length = pieceLengthFor(byteLength);
     if (byteLength <= length) return scheduler.wait(this.#download(buffer, byteOffset, result));
 
-    if (byteLength >= 2 * HUGE_PAGE_BYTES) this.queue.preferHugePages(result);
     const parts: Promise<unknown>[] = [];
     for (let start = 0; start < byteLength; start += length) {
-      // The next window waits until the staging memory of this one is free again.
-      if (start > 0 && start % WINDOW_BYTES === 0) scheduler.backlog.addWhenIdle(() => undefined);
+      if (start % WINDOW_BYTES === 0) {
+        const populate = (): void =>
+          this.queue.populate(result.subarray(start, start + WINDOW_BYTES));
+        // A later window waits until the staging memory of the one before is free again.
+        if (start > 0) scheduler.backlog.addWhenIdle(populate);
+        else scheduler.submit(populate);
+      }
       const part = result.subarray(start, start + length);
       parts.push(scheduler.waitInTurn(this.#download(buffer, byteOffset + start, part)));
     }
