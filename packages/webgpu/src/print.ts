@@ -44,6 +44,18 @@ const HELPERS = {
   is_normal: "fn is_normal(x: f32) -> bool { return magnitude_bits(x) - 0x800000u < 0x7f000000u; }",
   ordered: "fn ordered(a: f32, b: f32) -> bool { return !(is_nan(a) | is_nan(b)); }",
   negate: "fn negate(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ 0x80000000u); }",
+  significand:
+    "fn significand(x: f32) -> u32 { return (bitcast<u32>(x) & 0x7fffffu) | 0x800000u; }",
+  // q + step · (x - q·y) / y, for normal numbers. Not every fma is fused, but in integers the
+  // residual is exact: it is small, so the bits that the products lose cancel.
+  newton: `fn newton(q: f32, x: f32, y: f32, step: f32) -> f32 {
+  let shift = 150u + (magnitude_bits(x) >> 23) - (magnitude_bits(q) >> 23) - (magnitude_bits(y) >> 23);
+  let residual = bitcast<i32>((significand(x) << shift) - significand(q) * significand(y));
+  // The bits of the significand as a float.
+  let whole = significand(q) + 0x4a800000u;
+  let moved = from_bits(whole) + step * f32(residual) / from_bits(significand(y) + 0x4a800000u);
+  return from_bits(bitcast<u32>(q) + bitcast<u32>(moved) - whole);
+}`,
   // The built-in ones may be 2.5 ULP out. A Newton step makes 6 / 3 and √9 exact.
   divide: `fn divide(a: f32, b: f32) -> f32 {
   // The reciprocal of a huge divisor would be flushed to zero.
@@ -51,16 +63,16 @@ const HELPERS = {
   let x = a * scale;
   let y = b * scale;
   let q = x / y;
-  let refined = q + fma(-q, y, x) / y;
+  let refined = newton(q, x, y, 1.0);
   // Division by zero is undefined, and a compiler that sees one takes that at its word.
   let sign = (bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000u;
   let by_zero = select(0x7f800000u | sign, 0x7fc00000u, (magnitude_bits(a) == 0u) | is_nan(a));
-  let result = select(q, refined, is_normal(q) & is_normal(refined));
+  let result = select(q, refined, is_normal(x) & is_normal(y) & is_normal(q) & is_normal(refined));
   return select(result, from_bits(by_zero), magnitude_bits(b) == 0u);
 }`,
   square_root: `fn square_root(x: f32) -> f32 {
   let root = sqrt(x);
-  let refined = root + fma(-root, root, x) / (root + root);
+  let refined = newton(root, x, root, 0.5);
   let is_negative = bitcast<u32>(x) >= 0x80800000u;
   let special = select(select(root, x, magnitude_bits(x) >= 0x7f800000u), from_bits(0x7fc00000u), is_negative);
   return select(special, refined, is_normal(x) & is_normal(refined) & !is_negative);
