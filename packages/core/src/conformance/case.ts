@@ -33,7 +33,12 @@ export interface Case {
   readonly tier?: Tier;
   readonly profile?: ProfileName;
   /** What a device must declare for the case to run. Nothing else may skip one. */
-  readonly needs?: { readonly dtypes?: readonly DType[]; readonly bufferBytes?: number };
+  readonly needs?: {
+    readonly dtypes?: readonly DType[];
+    readonly bufferBytes?: number;
+    /** For raw kernels: one of these, or any. */
+    readonly dialects?: readonly string[] | "any";
+  };
   readonly run: (t: Trial) => Promise<void> | void;
 }
 

@@ -52,10 +52,14 @@ function checkOptions(options: ConformanceOptions): Required<ConformanceOptions>
   return { tier, filter, seed, shard };
 }
 
-function lacking({ needs = {} }: Case, { dtypes, limits }: DeviceInfo): string[] {
+function lacking({ needs = {} }: Case, { dtypes, limits, features }: DeviceInfo): string[] {
   const missing = needs.dtypes?.filter((dtype) => !dtypes.includes(dtype)) ?? [];
   const isTooLarge = (needs.bufferBytes ?? 0) > limits.maxBufferBytes;
+  const { dialects } = needs;
+  const { dialect } = features;
+  const speaks = !dialects || (dialect && (dialects === "any" || dialects.includes(dialect)));
   return [
+    ...(speaks ? [] : [dialect ? `no source in ${dialect}` : "no raw kernels"]),
     ...missing.map((dtype) => `no ${dtype}`),
     ...(isTooLarge ? [`no buffers of ${needs.bufferBytes} bytes`] : []),
   ];

@@ -2,6 +2,7 @@ import {
   ArgumentError,
   DisposedError,
   DTypeError,
+  IndexError,
   kernel,
   ShapeError,
   UnsupportedError,
@@ -139,6 +140,29 @@ export const launchCases: Case[] = [
       t.throws(ArgumentError, /^swap: a and b may overlap/, () =>
         swapping.launch({ a: y.slice(":4"), b: y.slice("3:") }, { groups: 1 }),
       );
+    },
+  },
+  {
+    name: "kernels: a recording replays a launch, and its late errors",
+    async run(t) {
+      const { device } = t;
+      const compiled = device.compile(reverse);
+      const [x, out] = [device.arange(3, INT32), device.zeros(3, INT32)];
+      using twice = device.record(() => {
+        compiled.launch({ x, out, plus: 10 }, compiled.schedule(3));
+        compiled.launch({ x: out, out: x, plus: 0 }, compiled.schedule(3));
+      });
+      twice.replay();
+      await t.holds(x, [20, 21, 22]);
+
+      const short = out.slice(":2");
+      using stray = device.record(() => compiled.launch({ x, out: short, plus: 0 }, { groups: 1 }));
+      const pattern = /^reverse: index 2 is outside axis 0 of out/;
+      await t.rejects(IndexError, pattern, device.synchronize());
+      out.assign(0);
+      stray.replay();
+      await t.rejects(IndexError, pattern, out.data());
+      await t.rejects(IndexError, pattern, device.synchronize());
     },
   },
   {

@@ -1,16 +1,7 @@
-import {
-  ArgumentError,
-  CompileError,
-  rawKernel,
-  UnsupportedError,
-  type GpuKernel,
-  type KernelDefinition,
-  type KernelParams,
-} from "../../../index.js";
+import { ArgumentError, CompileError, rawKernel, UnsupportedError } from "../../../index.js";
 import { forDTypes, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
 import { stored } from "../../numbers.js";
-import type { Trial } from "../../trial.js";
 
 /** The same statements in CUDA C and OpenCL C, after `i` is set to the thread's index. */
 const inC = (body: string): { cuda: string; opencl: string } => ({
@@ -74,35 +65,16 @@ if (own == 0) atomic_add(count, 1u);`,
   },
 });
 
-const broken = rawKernel({
-  name: "broken",
-  params: { out: { dtype: "float32", access: "readwrite" } },
-  source: { wgsl: "out[0] = missing;", ...inC("out[0] = missing;") },
-});
+const dialects = ["wgsl", "cuda", "opencl"];
 
-/** Undefined on a backend with some other language, once it has said so. */
-function compile<P extends KernelParams>(
-  t: Trial,
-  raw: KernelDefinition<P>,
-): GpuKernel<P> | undefined {
-  try {
-    return t.device.compile(raw);
-  } catch (error) {
-    const mustRun = ["cuda", "opencl", "webgpu"].includes(t.device.info.backend);
-    if (mustRun || !(error instanceof UnsupportedError)) throw error;
-    t.throws(UnsupportedError, /there is source for wgsl, cuda, opencl/, () =>
-      t.device.compile(raw),
-    );
-    return undefined;
-  }
-}
+const OUT = { out: { dtype: "float32", access: "readwrite" } } as const;
 
 export const rawCases: Case[] = [
   {
     name: "kernels: a raw kernel takes contiguous views, offset or overlapping",
+    needs: { dialects },
     async run(t) {
-      const compiled = compile(t, flip);
-      if (!compiled) return;
+      const compiled = t.device.compile(flip);
       const n = 777;
       const ramp = (factor: number): HostArray => HostArray.from("float32", [n], (i) => factor * i);
       const schedule = compiled.schedule(n);
@@ -142,9 +114,9 @@ export const rawCases: Case[] = [
   },
   {
     name: "kernels: a raw kernel has a header, shared memory, atomics and a 3-D grid",
+    needs: { dialects },
     async run(t) {
-      const compiled = compile(t, volume);
-      if (!compiled) return;
+      const compiled = t.device.compile(volume);
       const [depth, height, width] = [4, 15, 12];
       const out = t.output("uint32", [depth, height, width]);
       const count = t.device.zeros(1, { dtype: "uint32" });
@@ -159,10 +131,9 @@ export const rawCases: Case[] = [
   {
     name: "kernels: a raw kernel's schedule covers its size, or names the limit",
     tier: "full",
-    needs: { bufferBytes: 2 ** 27 },
+    needs: { dialects, bufferBytes: 2 ** 27 },
     async run(t) {
-      const compiled = compile(t, flip);
-      if (!compiled) return;
+      const compiled = t.device.compile(flip);
       const { maxGrid, maxGroupSize } = t.device.info.limits;
       const n = Math.min(2 ** 25, maxGrid[0] * maxGroupSize);
       using ones = t.device.ones(n);
@@ -180,6 +151,7 @@ export const rawCases: Case[] = [
     [],
     (dtype) => ({
       name: "kernels: a raw kernel sees whole elements, or its language has no such type",
+      needs: { dialects },
       async run(t) {
         const copy = rawKernel({
           name: "copy",
@@ -187,11 +159,10 @@ export const rawCases: Case[] = [
           groupSize: 3,
           source: { wgsl: "out[global_id.x] = x[global_id.x];", ...inC("out[i] = x[i];") },
         });
-        if (t.device.info.backend === "webgpu" && dtype !== "complex64") {
+        if (t.device.info.features.dialect === "wgsl" && dtype !== "complex64") {
           return t.throws(UnsupportedError, /WGSL has no type for x/, () => t.device.compile(copy));
         }
-        const compiled = compile(t, copy);
-        if (!compiled) return;
+        const compiled = t.device.compile(copy);
         const x = HostArray.from(dtype, [3], (i) => stored(2 - i, dtype));
         const out = t.output(dtype, [3], "offset");
         compiled.launch({ x: t.array(x, "offset"), out }, { groups: 1 });
@@ -202,7 +173,7 @@ export const rawCases: Case[] = [
   {
     name: "kernels: a raw kernel without the backend's dialect is refused",
     run(t) {
-      const foreign = rawKernel({ name: "foreign", params: broken.params, source: { cobol: "" } });
+      const foreign = rawKernel({ name: "foreign", params: OUT, source: { cobol: "" } });
       t.throws(UnsupportedError, /^foreign: there is source for cobol, .* with kernel/, () =>
         t.device.compile(foreign),
       );
@@ -210,28 +181,29 @@ export const rawCases: Case[] = [
   },
   {
     name: "kernels: a raw kernel that does not compile is an error, and the device lives on",
+    needs: { dialects: "any" },
     async run(t) {
-      const good = compile(t, flip);
-      if (!good) return;
-      const [x, out, other] = range(3).map(() => t.device.ones(2));
-      good.launch({ x, y: x, out, alpha: 1, n: 2 }, { groups: 1 });
+      const { device } = t;
+      const source = { [String(device.info.features.dialect)]: "this is no program (" };
+      const broken = rawKernel({ name: "broken", params: OUT, source });
+      const [out, other] = [device.ones(2), device.ones(2)];
       // A compiler that reports late makes the read reject.
       const attempt = async (): Promise<unknown> => {
-        t.device.compile(broken).launch({ out }, { groups: 1 });
+        device.compile(broken).launch({ out }, { groups: 1 });
         return out.data();
       };
       const outcome = attempt();
-      await t.rejects(CompileError, /^broken.*missing.*\d+ {2}out\[0\] = missing;/s, outcome);
+      await t.rejects(CompileError, /^broken.*\d+ {2}this is no program \(/s, outcome);
       await outcome.catch(({ log, source }: CompileError) =>
-        t.assert(/missing/.test(log) && /out\[0\] = missing;/.test(source), "no log or source"),
+        t.assert(log.length > 0 && source.includes("no program"), "the log or source is missing"),
       );
       // It then also owes the error to `synchronize`, once.
-      await t.device.synchronize().catch((error: unknown) => {
+      await device.synchronize().catch((error: unknown) => {
         if (!(error instanceof CompileError)) throw error;
       });
-      good.launch({ x, y: x, out: other, alpha: 2, n: 2 }, { groups: 1 });
-      await t.holds(other, [3, 3]);
-      await t.device.synchronize();
+      await t.rejects(CompileError, /^broken/, attempt());
+      await t.holds(other.add(2), [3, 3]);
+      await device.synchronize();
     },
   },
 ];
