@@ -72,5 +72,5 @@ test("a variable's earlier value survives a later assignment", () => {
 
 test("names that users give never become code", () => {
   const kernel = build(() => {}, "1); drop(*/");
-  expect([kernel.name, kernel.buffers[0].name]).toEqual(["v1drop_v1drop_kernel", "v1drop_0"]);
+  expect([kernel.name, kernel.buffers[0].name]).toEqual(["v1drop_kernel", "v1drop_0"]);
 });

@@ -129,8 +129,9 @@ export class Emitter {
 
   finish(name: string, groupSize: number): Kernel {
     const alignment = Math.max(4, ...this.#parameters.map(({ type }) => itemSize(type)));
+    const words = new Set([this.operation, name].map(identifier));
     return {
-      name: `${identifier(this.operation)}_${identifier(name)}_kernel`,
+      name: [...words, "kernel"].join("_"),
       groupSize,
       groupShape: [groupSize, 1, 1],
       buffers: this.#buffers,

@@ -3,6 +3,7 @@ import type { DeviceLimits } from "../backend/contract.js";
 import { itemSize } from "../dtype/dtypes.js";
 import { show, UnsupportedError } from "../errors.js";
 import type { Kernel } from "../ir/nodes.js";
+import { ceilDiv } from "../layout/shape.js";
 
 export class LimitError extends UnsupportedError {
   constructor(
@@ -14,8 +15,9 @@ export class LimitError extends UnsupportedError {
   }
 }
 
+/** CUDA and WebGPU round each array up to 16 bytes. */
 export const sharedBytesOf = ({ shared }: Kernel): number =>
-  shared.reduce((sum, { cell, length }) => sum + itemSize(cell) * length, 0);
+  shared.reduce((sum, { cell, length }) => sum + 16 * ceilDiv(itemSize(cell) * length, 16), 0);
 
 export function checkLimits(operation: string, kernel: Kernel, limits: DeviceLimits): void {
   const needs = [

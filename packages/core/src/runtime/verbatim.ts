@@ -40,6 +40,6 @@ export function buildRawKernel(
       );
     });
     const verbatim = { ...source, arrays, scalars };
-    return { ...emitter.finish("raw", sizeOf(groupShape)), groupShape, verbatim };
+    return { ...emitter.finish(name, sizeOf(groupShape)), groupShape, verbatim };
   });
 }
