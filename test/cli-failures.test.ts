@@ -13,7 +13,7 @@ const GOOD = "1,2\n3,4\n0,0\n";
 write("good.csv", GOOD);
 write("three.csv", "1,2,3\n");
 write("xy.csv", "x,y\n1,2\n");
-write("yx.csv", "y,x\n2,1\n");
+write("yz.csv", "y,z\n2,1\n");
 write("typo.csv", "1,2\n3,4o\n");
 write("vast.csv", "1e30,2\n");
 write("empty.csv", "");
@@ -37,7 +37,7 @@ test.concurrent.each([
   ["knn two.npz good.csv", /holds a, b. Choose one, as in two.npz:a/],
   ["knn good.csv typo.csv", /typo.csv: line 2, column 2: "4o"/],
   ["knn good.csv three.csv", /good.csv is 3 × 2 and three.csv is 1 × 3/],
-  ["knn xy.csv yx.csv", /has the columns x,y and yx.csv has y,x/],
+  ["knn xy.csv yz.csv", /has the columns x,y and yz.csv has y,z/],
   ["knn good.csv good.csv --k 4", /--k is 4, but good.csv has 3 rows/],
   ["knn good.csv good.csv --k 0", /--k.* above 0/],
   ["knn odd.npy good.csv --k 1", /row 0: float64 cannot hold 9007199254740993/],

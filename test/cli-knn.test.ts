@@ -118,6 +118,11 @@ test("prints a line for each query, and says where it ran", async () => {
   expect(stderr).toContain("cpu on JavaScript: 3 × 2 and 2 × 2 in float64\n");
 });
 
+test("matches columns by their names", async () => {
+  write("swapped.csv", "y,x\n0,0.5\n");
+  expect((await run("knn line.csv swapped.csv --k 1 --backend cpu")).stdout).toBe("2\n");
+});
+
 test("writes indices and distances to files", async () => {
   const line = "knn line.csv probes.tsv --k 3 --metric manhattan --backend cpu";
   expect((await run(`${line} --out i.npy --distances d.csv`)).stdout).toBe("");

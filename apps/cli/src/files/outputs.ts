@@ -63,8 +63,9 @@ export class Outputs implements AsyncDisposable {
     const old = await statIfThere(name);
     if (old?.isDirectory() || /[\\/]$/.test(name))
       throw new UsageError("this is a folder. Name a file in it.");
-    if (old && !old.isFile()) {
-      const file = await open(name, "w");
+    // The shell may have pointed a stream at a file, which is then not ours to replace.
+    if (old && (!old.isFile() || /^\/dev\/(std|fd\/)/.test(name))) {
+      const file = await open(name, "a");
       this.#outputs.push({ name, target: name, draft: undefined, file });
       return file;
     }

@@ -17,6 +17,7 @@ export interface Points {
   /** Text has none. */
   readonly dtype: DType | undefined;
   readonly columnNames?: readonly string[];
+  /** Rows from `start`: up to `stop`, or as many as are worth holding at once. */
   read(start: number, stop: number): Promise<Block>;
   /** A row in words that lead the user to it. */
   locate(row: number): string;
@@ -24,6 +25,7 @@ export interface Points {
 
 /** Rows as a file holds them: column `c` of row `r` is at `r * rowStep + columns[c]`. */
 export interface Block {
+  readonly rows: number;
   readonly elements: TypedArray;
   readonly rowStep: number;
   readonly columns: readonly number[];
@@ -34,8 +36,8 @@ type Contents = Omit<Points, "name" | "path">;
 /** A member is expanded whole, in host memory. */
 const LARGEST_MEMBER = 2 ** 31;
 
-/** Bounds the lists that are kept for each column. */
-const MOST_COLUMNS = 2 ** 24;
+/** The most elements that are read at once, and so the most in a row. */
+const LARGEST_BLOCK = 2 ** 24;
 
 /** Node reads less than 2 GiB at once. */
 const LONGEST_READ = 2 ** 30;
@@ -82,8 +84,8 @@ function fromArray(array: npy.StoredArray, { columns = "1-" }: CsvOptions): Cont
   if (shape.length !== 1 && shape.length !== 2)
     throw new UsageError(`${form}. Reshape it to [points, coordinates].`);
   if (count === 0 || stored === 0) throw new UsageError(`${form}, which is empty.`);
-  if (stored > MOST_COLUMNS)
-    throw new UsageError(`${form}, over the limit of ${MOST_COLUMNS} columns.`);
+  if (stored > LARGEST_BLOCK)
+    throw new UsageError(`${form}, over the limit of ${LARGEST_BLOCK} columns.`);
   if (dtype.startsWith("complex"))
     throw new UsageError(`the array is ${dtype}. Save its real and imaginary parts as columns.`);
   const picked = pickColumns(columns, stored, undefined);
@@ -92,10 +94,11 @@ function fromArray(array: npy.StoredArray, { columns = "1-" }: CsvOptions): Cont
     width: picked.length,
     dtype,
     async read(start, stop) {
-      const elements = await array.rows(start, stop);
+      const rows = Math.min(stop - start, Math.floor(LARGEST_BLOCK / stored));
+      const elements = await array.rows(start, start + rows);
       return order === "C"
-        ? { elements, rowStep: stored, columns: picked }
-        : { elements, rowStep: 1, columns: picked.map((column) => column * (stop - start)) };
+        ? { rows, elements, rowStep: stored, columns: picked }
+        : { rows, elements, rowStep: 1, columns: picked.map((column) => column * rows) };
     },
     locate: (row) => `row ${row}`,
   };
@@ -135,6 +138,7 @@ function fromText(bytes: Buffer, path: string, options: CsvOptions): Contents {
     columnNames: names,
     read: (start, stop) =>
       Promise.resolve({
+        rows: stop - start,
         elements: values.subarray(start * width, stop * width),
         rowStep: width,
         columns,
@@ -167,6 +171,27 @@ async function openPoints(name: string, options: CsvOptions): Promise<Points> {
   return { ...contents, name, path, read };
 }
 
+/** Columns that both files name are matched by those names. */
+function inOrderOf(model: Points, points: Points): Points {
+  const [wanted = [], names = []] = [model.columnNames, points.columnNames];
+  if (wanted.every((name, i) => names[i] === name || !names.includes(name))) return points;
+  const order = wanted.map((name) => names.indexOf(name));
+  if (order.includes(-1) || new Set(order).size < order.length) {
+    throw new UsageError(
+      `${model.name} has the columns ${wanted.join()} and ${points.name} has ${names.join()}. ` +
+        `Pick those that match with --columns.`,
+    );
+  }
+  note(`${points.name}: reading the columns in the order ${wanted.join()}`);
+  return {
+    ...points,
+    async read(start, stop) {
+      const block = await points.read(start, stop);
+      return { ...block, columns: order.map((i) => block.columns[i]) };
+    },
+  };
+}
+
 /** Opens two files whose points lie in one space. */
 export async function openPair(
   names: readonly string[],
@@ -179,12 +204,5 @@ export async function openPair(
         `Both need a point in each row, and the same number of columns.`,
     );
   }
-  const [first = [], second = []] = [a.columnNames, b.columnNames];
-  if (first.some((column, i) => second.includes(column) && second[i] !== column)) {
-    throw new UsageError(
-      `${a.name} has the columns ${first.join()} and ${b.name} has ${second.join()}. ` +
-        `Put them in one order with --columns and their names.`,
-    );
-  }
-  return [a, b];
+  return [a, inOrderOf(a, b)];
 }

@@ -1,7 +1,7 @@
 // The dtype that points are computed in. Numbers lose digits only when the user asks for that.
 import type { Device, DType, GpuArray } from "@gpuarray/core";
 import { UsageError } from "../errors.js";
-import type { Points } from "./points.js";
+import type { Block, Points } from "./points.js";
 
 export const FLOATS = ["float32", "float64"] as const;
 
@@ -54,47 +54,45 @@ function survives(stored: number | bigint, held: number): boolean {
   return Number(held.toPrecision(digits)) === stored;
 }
 
-function refuse(points: Points, row: number, fault: string): never {
-  throw new UsageError(`${points.name}: ${points.locate(row)}: ${fault}`);
+/** Copies a row of a block to `values` from `at`, and says what is wrong with it, if anything. */
+function convertRow(
+  { elements, rowStep, columns }: Block,
+  row: number,
+  { dtype, isChosen }: Precision,
+  values: Float32Array | Float64Array,
+  at: number,
+): string | undefined {
+  const isNarrow = dtype === "float32";
+  let peak = 0;
+  for (let i = 0; i < columns.length; i++) {
+    const stored = elements[row * rowStep + columns[i]];
+    const value = Number(stored);
+    if (!Number.isFinite(value)) return `${value} is no coordinate. Mend the row, or remove it`;
+    values[at + i] = value;
+    peak = Math.max(peak, Math.abs(value));
+    if (values[at + i] !== stored && !isChosen && !survives(stored, values[at + i]))
+      return `${dtype} cannot hold ${stored}. Pass --dtype ${dtype} to round it${isNarrow ? ", or use another backend" : ""}`;
+  }
+  const reach = REACH[dtype];
+  if (peak === 0 || (peak >= 1 / reach && peak <= reach / Math.sqrt(columns.length))) return;
+  return `the square of ${peak.toExponential(1)} is out of range for ${dtype}. Rescale the data${isNarrow ? ", or pass --dtype float64" : ""}`;
 }
 
 /** Checks rows from `start` up to `stop`, and puts them on the device above rows of zeros. */
 export async function upload(
   device: Device,
   points: Points,
-  { dtype, isChosen }: Precision,
+  precision: Precision,
   [start, stop] = [0, points.count],
   height = stop - start,
 ): Promise<GpuArray<Float>> {
   const { width } = points;
-  const { elements, rowStep, columns } = await points.read(start, stop);
-  const values = new (dtype === "float32" ? Float32Array : Float64Array)(height * width);
-  const [least, most] = [1 / REACH[dtype], REACH[dtype] / Math.sqrt(width)];
-  for (let row = 0; row < stop - start; row++) {
-    let peak = 0;
-    for (let column = 0, at = row * width; column < width; column++, at++) {
-      const stored = elements[row * rowStep + columns[column]];
-      const value = Number(stored);
-      if (!Number.isFinite(value))
-        refuse(points, start + row, `${value} is no coordinate. Mend the row, or remove it.`);
-      values[at] = value;
-      peak = Math.max(peak, Math.abs(value));
-      if (values[at] !== stored && !isChosen && !survives(stored, values[at])) {
-        const fault = `${dtype} cannot hold ${stored}. Pass --dtype ${dtype} to round it`;
-        refuse(
-          points,
-          start + row,
-          `${fault}${dtype === "float32" ? ", or use another backend" : ""}.`,
-        );
-      }
-    }
-    if (peak > most || (peak < least && peak > 0)) {
-      const fault = `the square of ${peak.toExponential(1)} is out of range for ${dtype}. Rescale the data`;
-      refuse(
-        points,
-        start + row,
-        `${fault}${dtype === "float32" ? ", or pass --dtype float64" : ""}.`,
-      );
+  const values = new (precision.dtype === "float32" ? Float32Array : Float64Array)(height * width);
+  for (let row = start; row < stop;) {
+    const block = await points.read(row, stop);
+    for (let i = 0; i < block.rows; i++, row++) {
+      const fault = convertRow(block, i, precision, values, (row - start) * width);
+      if (fault) throw new UsageError(`${points.name}: ${points.locate(row)}: ${fault}.`);
     }
   }
   return device.array(values, { shape: [height, width] });
