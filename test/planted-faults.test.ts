@@ -1,21 +1,47 @@
 // A check that cannot fail is worth nothing, so the suite is run on backends with planted faults.
 // Each must fail the case that is meant to catch it, and in the way that the fault predicts.
-import { createDevice, memoriesWritten } from "@gpuarray/core/backend";
+import { backendOf, createDevice, memoriesWritten } from "@gpuarray/core/backend";
 import { ConformanceSuite } from "@gpuarray/core/conformance";
 import { expect, test } from "vitest";
 import { JavaScriptBackend } from "../packages/cpu/src/backend.js";
+import { describeOn } from "./backends.js";
 
-/** The failures of one case, on a backend with some methods replaced by `plant(goodBackend)`. */
-async function failuresOf(name, plant) {
-  const open = async (options) => {
-    const good = new JavaScriptBackend();
-    return createDevice(Object.assign(new JavaScriptBackend(), plant(good)), options);
-  };
-  const suite = new ConformanceSuite(open);
-  const { messages } = await suite.run(name);
-  suite.close();
-  return messages;
+/** The cpu backend, with a dialect of its own so that it takes raw kernels too. */
+function goodBackend() {
+  const backend = new JavaScriptBackend();
+  const { description, print } = backend;
+  return Object.assign(backend, {
+    description: { ...description, dialect: "javascript" },
+    print: (kernel) =>
+      kernel.verbatim ? `return () => {\n${kernel.verbatim.body}\n};` : print(kernel),
+  });
 }
+
+/** Opens devices on a backend that has some methods replaced by `plant(goodBackend)`. */
+const planted = (plant) => async (options) =>
+  createDevice(Object.assign(goodBackend(), plant(goodBackend())), options);
+
+async function run(name, openDevice) {
+  const suite = new ConformanceSuite(openDevice);
+  const result = await suite.run(name);
+  suite.close();
+  return result;
+}
+
+async function expectCaught(openDevice, { caughtBy, symptom }) {
+  const { status, messages } = await run(caughtBy, openDevice);
+  expect(status).toBe("failed");
+  for (const message of messages) expect(message).toMatch(symptom);
+}
+
+/** A `compile` that answers an error with a program that does nothing. */
+const swallowing = (compile) => (source, kernel) => {
+  try {
+    return compile(source, kernel);
+  } catch {
+    return () => {};
+  }
+};
 
 /** Queues writes and launches until one of `waiters` is called. `hold` copies their host bytes. */
 const queueing =
@@ -45,6 +71,11 @@ const LENGTHS = "elementwise: every length around a vector and a group (stress p
 
 /** The poison that an output starts with is still there. */
 const UNWRITTEN = /are wrong; at \[\d+\] expected [^,]+, got NaN/;
+
+const SWALLOWED = {
+  caughtBy: "kernels: a raw kernel that does not compile is an error, and the device lives on",
+  symptom: /^expected CompileError .* got no error/,
+};
 
 const FAULTS = {
   "drops the last group": {
@@ -103,18 +134,16 @@ const FAULTS = {
     caughtBy: "creation: host data is copied before the call returns",
     symptom: /saw a later change to its source/,
   },
-  "swallows the compile error of one of core's kernels, and launches nothing": {
+  "swallows the compile error of one of core's kernels": {
     plant: (good) => ({
-      compile(source, kernel) {
-        try {
-          return good.compile(`${source} }`, kernel);
-        } catch {
-          return () => {};
-        }
-      },
+      compile: swallowing((source, kernel) => good.compile(`${source} }`, kernel)),
     }),
     caughtBy: LENGTHS,
     symptom: UNWRITTEN,
+  },
+  "swallows the compile error of a raw kernel": {
+    plant: (good) => ({ compile: swallowing(good.compile) }),
+    ...SWALLOWED,
   },
   "stores one element past the end": {
     plant: (good) => ({
@@ -141,14 +170,21 @@ const FAULTS = {
   },
 };
 
-test.for(Object.entries(FAULTS))("the suite catches a backend that %s", async ([, fault]) => {
-  const { plant, caughtBy, symptom } = fault;
-  const failures = await failuresOf(caughtBy, plant);
-  expect(failures.length).toBeGreaterThan(0);
-  for (const failure of failures) expect(failure).toMatch(symptom);
-});
+test.for(Object.entries(FAULTS))("the suite catches a backend that %s", ([, fault]) =>
+  expectCaught(planted(fault.plant), fault),
+);
 
 test("a backend that queues its work, and has no fault, passes those cases", async () => {
+  const openDevice = planted(queueing(["read", "synchronize"]));
   for (const name of new Set(Object.values(FAULTS).map(({ caughtBy }) => caughtBy)))
-    expect(await failuresOf(name, queueing(["read", "synchronize"])), name).toEqual([]);
+    expect(await run(name, openDevice)).toMatchObject({ status: "passed", messages: [] });
+});
+
+describeOn("webgpu", ({ openDevice }) => {
+  test("the suite catches a backend that swallows a compile error which comes late", () =>
+    expectCaught(async (options) => {
+      const device = await openDevice(options);
+      backendOf(device).verdict = undefined;
+      return device;
+    }, SWALLOWED));
 });

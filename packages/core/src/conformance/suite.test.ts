@@ -20,7 +20,7 @@ test.for([
 
 /** The one test that the adapter defines for a filter, on a device that is only an `info`. */
 function testFor(filter) {
-  const device = { info: { dtypes: ["int8"], limits: {} }, array() {}, dispose() {} };
+  const device = { info: { dtypes: ["int8"], limits: {}, features: {} }, array() {}, dispose() {} };
   const tests = [];
   const framework = { test: (_name, _options, run) => tests.push(run), afterAll() {} };
   defineConformanceTests(framework, async () => device, { filter });
