@@ -20,11 +20,13 @@ export type KernelParams<Access extends ArrayAccess = ArrayAccess> = Readonly<
 type ScalarFor<D extends DType> =
   ElementOf<D> | (D extends ComplexDType | "int64" | "uint64" ? number : never);
 
+type ArgumentFor<Param> = Param extends ArrayParam
+  ? GpuArray<Param["dtype"]>
+  : ScalarFor<Param & DType>;
+
 /** What a launch takes for each parameter. */
 export type KernelArguments<P extends KernelParams> = {
-  readonly [K in keyof P]: P[K] extends ArrayParam
-    ? GpuArray<P[K]["dtype"]>
-    : ScalarFor<P[K] & DType>;
+  readonly [K in keyof P]: ArgumentFor<P[K]>;
 };
 
 /** What `kernel` and `rawKernel` give. It belongs to no device. */

@@ -11,7 +11,7 @@ import { Value } from "./value.js";
 export interface Cell {
   readonly memory: Memory;
   readonly index: Value;
-  guess(): Value;
+  readonly guess: () => Value;
 }
 
 const FLOAT_OPERATORS: readonly AtomicOperator[] = ["add", "min", "max", "exchange"];

@@ -52,7 +52,7 @@ function checkRange(given: LoopRange | Value | number): LoopRange {
     stop,
     step = 1,
     unroll = 1,
-  } = checkOptions(operation(), range as LoopRange, ["start", "stop", "step", "unroll"]);
+  } = checkOptions(operation(), range, ["start", "stop", "step", "unroll"]);
   const bound = (name: string, value: unknown, least?: number): ValueLike => {
     if (!(value instanceof Value))
       return checkInteger(operation(), `a loop's ${name}`, value, least);
@@ -117,8 +117,7 @@ export function createBuilder(
       k.loop(checkRange(range), (i: Value, exit: Exit) => step(asData(i), exit));
     },
     repeat: (body) => k.repeat(synchronously("the body of repeat", body)),
-    shared: ((dtype: unknown, shape: unknown) =>
-      sharedArray(dtype, shape, bounds)) as KernelBuilder["shared"],
+    shared: (dtype: unknown, shape: unknown) => sharedArray(dtype, shape, bounds),
     barrier: () => trace().emitter.push({ kind: "barrier", ordersBuffers: true }),
   };
 }

@@ -4,6 +4,7 @@ import {
   type DType,
   type KernelArray,
   type Value,
+  type KernelDefinition,
 } from "../../../index.js";
 import { forDTypes, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
@@ -27,7 +28,7 @@ const UPDATES: readonly [Update, (a: bigint, b: bigint) => bigint][] = [
 const updatesOf = (dtype: DType): typeof UPDATES => UPDATES.slice(0, isInexact(dtype) ? 3 : 6);
 
 /** All groups update the first row of `cells`, and each one a shared copy of a row of its own. */
-const contending = (dtype: DType) =>
+const contending = (dtype: DType): KernelDefinition =>
   kernel({
     name: "contending",
     params: {
@@ -55,7 +56,7 @@ const contending = (dtype: DType) =>
   });
 
 /** Threads take tickets, and race to claim a cell. */
-const claiming = (dtype: DType) =>
+const claiming = (dtype: DType): KernelDefinition =>
   kernel({
     name: "claiming",
     params: {

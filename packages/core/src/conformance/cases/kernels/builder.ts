@@ -1,4 +1,4 @@
-import { exp, kernel, type DType, type Scalar } from "../../../index.js";
+import { exp, kernel, type DType, type Scalar, type KernelDefinition } from "../../../index.js";
 import { forDTypes, underProfiles, type Case } from "../../case.js";
 import { coordinatesOf, HostArray, range, sizeOf } from "../../host-array.js";
 import { VIEWS } from "../../placement.js";
@@ -32,7 +32,7 @@ const places = kernel({
 
 const TILE = 8;
 
-const tiledProduct = (checked: boolean) =>
+const tiledProduct = (checked: boolean): KernelDefinition =>
   kernel({
     name: "tiledProduct",
     params: {

@@ -1,11 +1,11 @@
-import { kernel } from "../../../index.js";
+import { kernel, type KernelDefinition } from "../../../index.js";
 import type { Case } from "../../case.js";
 import { HostArray, range, sizeOf } from "../../host-array.js";
 
 const ROUNDS = 3;
 
 /** The loop shows whether one round's shared memory is safe from the next. */
-const combining = (groupSize: readonly number[]) =>
+const combining = (groupSize: readonly number[]): KernelDefinition =>
   kernel({
     name: "combining",
     params: {

@@ -7,6 +7,7 @@ import {
   ShapeError,
   UnsupportedError,
   type LaunchOptions,
+  type KernelDefinition,
 } from "../../../index.js";
 import { underProfiles, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
@@ -87,7 +88,7 @@ export const launchCases: Case[] = [
     name: "kernels: schedule picks smaller groups for a kernel that needs much shared memory",
     async run(t) {
       const { maxSharedBytes } = t.device.info.limits;
-      const hungry = (groupSize?: number) =>
+      const hungry = (groupSize?: number): KernelDefinition =>
         kernel({
           name: "hungry",
           params: { out: { dtype: "int32", access: "readwrite" } },
