@@ -3,15 +3,10 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
-/** Under `npm test`, npm's own variables would point an inner npm back at the checkout. */
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(config_local_prefix|package_)/.test(name)),
-);
-
 /** What a program prints. If it fails, the error holds all of its output. */
 export async function run(cwd, program, ...args) {
   try {
-    return (await promisify(execFile)(program, args, { cwd, env })).stdout;
+    return (await promisify(execFile)(program, args, { cwd })).stdout;
   } catch (cause) {
     throw new Error(`${cause.message}${cause.stdout}`, { cause });
   }
@@ -24,13 +19,11 @@ async function packInto(destination, cwd, ...args) {
     "npm",
     "pack",
     "--json",
-    "--pack-destination",
-    destination,
+    `--pack-destination=${destination}`,
     ...args,
   );
-  return new Map(
-    JSON.parse(report).map(({ name, filename }) => [name, join(destination, filename)]),
-  );
+  const tarballs = JSON.parse(report);
+  return new Map(tarballs.map(({ name, filename }) => [name, join(destination, filename)]));
 }
 
 /** Packs built workspaces, named as in `"core"`, and gives the paths of their tarballs. */
@@ -49,16 +42,7 @@ export async function packFolder(folder, destination) {
 }
 
 /** Installs tarballs into a folder. Their dependencies come from npm's cache where it has them. */
-export const install = (folder, tarballs, ...flags) =>
-  run(
-    folder,
-    "npm",
-    "install",
-    "--prefix",
-    folder,
-    "--prefer-offline",
-    "--no-audit",
-    "--no-fund",
-    ...flags,
-    ...tarballs,
-  );
+export function install(folder, tarballs, ...flags) {
+  const quickly = ["--prefer-offline", "--no-audit", "--no-fund"];
+  return run(folder, "npm", "install", `--prefix=${folder}`, ...quickly, ...flags, ...tarballs);
+}
