@@ -44,7 +44,10 @@ const rules = [
   },
   {
     name: "no-node-in-browser-code",
-    from: { path: "^packages/(core|cpu|npy|webgpu)/src/", pathNot: `${CORE}node/` },
+    from: {
+      path: ["^packages/(core|cpu|npy|webgpu)/src/", "^apps/cli/src/bench/"],
+      pathNot: `${CORE}node/`,
+    },
     to: { dependencyTypes: ["core"] },
   },
   {

@@ -5,6 +5,8 @@ export default defineConfig({
   oxc: { target: "es2022" },
   test: {
     include: ["{packages,apps}/*/src/**/*.test.ts", "test/**/*.test.ts"],
+    // Tests must neither use nor fill the user's cache of programs.
+    env: { GPUARRAY_CACHE: "off" },
     globalSetup: "test/report-backends.ts",
     // Ending a worker thread while Dawn has a read pending aborts the process.
     pool: "forks",

@@ -22,10 +22,8 @@ const FLAGS = [
 let dawn: Promise<GPU> | undefined;
 
 async function createDawn(): Promise<GPU> {
-  const { env } = (globalThis as unknown as { process: { env: Record<string, string> } }).process;
-  const flags = env.GPUARRAY_DAWN_FLAGS?.split(" ").filter(Boolean) ?? FLAGS;
   try {
-    return (await import("webgpu")).create(flags);
+    return (await import("webgpu")).create(FLAGS);
   } catch (cause) {
     throw new UnavailableError(
       `The webgpu package did not load: ${String(cause)}. Install it again.`,
