@@ -2,8 +2,16 @@ import type { DType } from "../../dtype/dtypes.js";
 import { range } from "../../layout/shape.js";
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
-import { byPrecision, isNan, opaque, polynomial, powerOfTwo, scaleByPowerOfTwo } from "./bits.js";
-import { factorial } from "./coefficients.js";
+import {
+  byPrecision,
+  isNan,
+  opaque,
+  polynomial,
+  powerOfTwo,
+  scaleByPowerOfTwo,
+  withinMagnitude,
+} from "./bits.js";
+import { factorial, interpolant } from "./coefficients.js";
 import { Extended } from "./extended.js";
 import { mathFunction, nativeOr } from "./function.js";
 
@@ -66,9 +74,23 @@ function expm1Float32(x: Value): Value {
   return unlessTiny(x, scaleByPowerOfTwo(roundedSum(head, fraction), n));
 }
 
-export const exp = mathFunction("exp", {
-  real: nativeOr("exp", (x) => expExtended(new Extended(x))),
-});
+const SHORT_SERIES = interpolant((r) => (Math.expm1(r) - r) / r ** 2, [-0.35, 0.35], 6);
+
+/** e^x as 2^n · m, with an int32 n, to about 1 ULP for a float32 of modest size. */
+export function expParts(x: Value): [m: Value, n: Value] {
+  const n = raw("rint", x.dtype, x.mul(Math.LOG2E));
+  const [high, low] = ln2Parts(x);
+  const r = opaque(x.sub(n.mul(high))).sub(n.mul(low));
+  const fraction = raw("mulAdd", x.dtype, r.mul(r), polynomial(r, SHORT_SERIES), r);
+  return [fraction.add(1), raw("cast", "int32", n)];
+}
+
+function expFloat32(x: Value): Value {
+  const [m, n] = expParts(withinMagnitude(x, 110));
+  return isNan(x).select(x, scaleByPowerOfTwo(m, n));
+}
+
+export const exp = mathFunction("exp", { real: nativeOr("exp", expFloat32) });
 
 export const exp2 = mathFunction("exp2", {
   real: nativeOr("exp2", (x) => expExtended(ln2(x.dtype).mul(new Extended(x.max(-160).min(160))))),

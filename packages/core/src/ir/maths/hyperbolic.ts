@@ -1,7 +1,8 @@
-import { constant } from "../machine.js";
+import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
-import { copySign, opaque } from "./bits.js";
-import { expExtended, expm1, unlessTiny } from "./exponential.js";
+import { copySign, opaque, polynomial, powerOfTwo, topWord, withinMagnitude } from "./bits.js";
+import { interpolant } from "./coefficients.js";
+import { expExtended, expm1, expParts, unlessTiny } from "./exponential.js";
 import { Extended } from "./extended.js";
 import { mathFunction, nativeOr } from "./function.js";
 import { log1p } from "./logarithm.js";
@@ -26,10 +27,28 @@ function coshFloat32(x: Value): Value {
   return half.add(constant(0.25, x.dtype).div(half));
 }
 
-const tanhFloat32 = odd((a) => {
-  const grown = expm1(a.min(10).mul(2));
-  return grown.div(grown.add(2));
-});
+/** From here on, 1 - 2 / (e^2a + 1) loses less than a bit. */
+const TANH_SEAM = 0.625;
+
+/** (tanh a / a - 1) / a², in a². */
+const TANH_SERIES = interpolant(
+  (square) => (Math.tanh(Math.sqrt(square)) / Math.sqrt(square) - 1) / square,
+  [0, TANH_SEAM ** 2],
+  6,
+);
+
+function tanhFloat32(x: Value): Value {
+  const a = withinMagnitude(x.abs(), 10);
+  const square = a.mul(a);
+  const small = raw("mulAdd", a.dtype, a.mul(square), polynomial(square, TANH_SERIES), a);
+  const [m, n] = expParts(a.mul(2));
+  const large = constant(2, a.dtype)
+    .div(m.mul(powerOfTwo(n, a.dtype)).add(1))
+    .neg()
+    .add(1);
+  const isSmall = topWord(a).lt(topWord(constant(TANH_SEAM, a.dtype)));
+  return unlessTiny(x, copySign(isSmall.select(small, large), x));
+}
 
 /** ln(1 + excess), or ln 2a where `a` is so large that the two agree and `excess` may overflow. */
 function logOfSum(a: Value, excess: Value): Value {
