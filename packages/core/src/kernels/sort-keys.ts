@@ -50,3 +50,48 @@ export function sortKey(x: Value, direction: Direction): Value[] {
 export function precedes([a, ...restA]: readonly Value[], [b, ...restB]: readonly Value[]): Value {
   return restA.length === 0 ? a.lt(b) : a.lt(b).or(a.eq(b).and(precedes(restA, restB)));
 }
+
+/** The order of records that are a `sortKey` and then an index. */
+export const byLeadingFields = (a: readonly Value[], b: readonly Value[]): Value =>
+  precedes(a.slice(0, -1), b);
+
+/** The top bit of a code, and the bits of a float's fraction, which also count its negative NaNs. */
+function marksOf(code: DType): { sign: bigint; fraction: bigint } {
+  const [bits, digits] = code === "uint64" ? [64n, 52n] : [32n, 23n];
+  return { sign: 1n << (bits - 1n), fraction: (1n << digits) - 1n };
+}
+
+/** Like the `sortKey` of a real element, but it loses nothing: zeros and NaNs keep their bits. */
+export function sortCode(x: Value, direction: Direction): Value {
+  if (!isFloat(x.dtype)) return realKey(x, direction);
+  const { sign, fraction } = marksOf(keyDTypes(x.dtype)[0]);
+  const bits = bitsOf(x).xor(direction === "ascending" ? 0 : sign);
+  // Negative NaNs would come first, and wrap round to the end.
+  return bits.ge(sign).select(bits.not(), bits.or(sign)).sub(fraction);
+}
+
+export function fromSortCode(code: Value, dtype: DType, direction: Direction): Value {
+  const { sign, fraction } = marksOf(code.dtype);
+  if (!isFloat(dtype)) {
+    const key = direction === "ascending" ? code : code.not();
+    return key.xor(kindOf(dtype) === "signed" ? sign : 0).astype(dtype);
+  }
+  const key = code.add(fraction);
+  const bits = key
+    .ge(sign)
+    .select(key.xor(sign), key.not())
+    .xor(direction === "ascending" ? 0 : sign);
+  if (dtype !== "float64") return raw("bitcast", "float32", bits);
+  return raw("fromWords", dtype, bits.astype("uint32"), bits.shr(32).astype("uint32"));
+}
+
+/** The two zeros tie, and so do all NaNs. */
+function byFloatCode([a]: readonly Value[], [b]: readonly Value[]): Value {
+  const { sign, fraction } = marksOf(a.dtype);
+  const [zero, infinity] = [sign - fraction, 2n * (sign - fraction) - 1n];
+  return a.lt(b.eq(zero).select(zero - 1n, b)).and(a.le(infinity));
+}
+
+/** The order of the codes of a dtype. */
+export const codeOrder = (dtype: DType): typeof precedes =>
+  isFloat(dtype) ? byFloatCode : precedes;

@@ -5,10 +5,11 @@ import type { Planner } from "../api/context.js";
 import { itemSize, type DType } from "../dtype/dtypes.js";
 import type { IndexDType } from "../ir/builder.js";
 import { ceilDiv } from "../layout/shape.js";
-import { mergeRuns, RECORDS_PER_THREAD, sortTiles, type Pass } from "./sort-kernels.js";
+import { findCuts, mergeRuns, sortTiles, type Pass, type Precedes } from "./sort-kernels.js";
+import { byLeadingFields } from "./sort-keys.js";
 
-/** What every device has, less the two cuts of a merge. */
-const TILE_BYTES = 2 ** 14 - 16;
+/** What every device has. */
+const TILE_BYTES = 2 ** 14;
 
 /** Each tile of a merge costs a search, so even a profile of single threads gets this many. */
 const FEWEST_THREADS = 32;
@@ -17,35 +18,29 @@ const FEWEST_THREADS = 32;
 export const indexDTypeFor = ({ profile }: Planner, most: number): IndexDType =>
   most > profile.narrowIndexLimit ? "int64" : "int32";
 
-function threadsFor({ profile, info }: Planner, fields: readonly DType[]): number {
+function tileFor({ profile, info }: Planner, fields: readonly DType[]) {
   const recordBytes = fields.reduce((sum, dtype) => sum + itemSize(dtype), 0);
-  const most = Math.min(TILE_BYTES / (recordBytes * RECORDS_PER_THREAD), info.limits.maxGroupSize);
-  return Math.min(Math.max(profile.groupSize, FEWEST_THREADS), 2 ** Math.floor(Math.log2(most)));
+  const each = recordBytes === 4 ? 15 : 7;
+  const most = Math.min(TILE_BYTES / (recordBytes * each), info.limits.maxGroupSize);
+  const wanted = Math.max(profile.groupSize, FEWEST_THREADS);
+  return { each, groupSize: Math.min(wanted, 2 ** Math.floor(Math.log2(most))) };
 }
 
 /** The length of a row once each of its runs of `span` is cut to `kept`. */
 const cutTo = (length: number, span: number, kept: number): number =>
   Math.floor(length / span) * kept + Math.min(length % span, kept);
 
-export interface Sorted {
-  readonly keys: readonly GpuArray[];
-  /** Where in its row each key came from. */
-  readonly order: GpuArray;
-}
-
-/**
- * The least `count` keys of each row, in order. `keys` has a matrix for each field, and is not
- * empty. Runs are cut to `count` as they are merged, so a small one saves nearly all the merging.
- */
-export function sortRows(
+/** Matrices of `fields`, of which `keys` gives the first. One more gets each key's column. */
+function sortRecords(
   planner: Planner,
   keys: readonly GpuArray[],
-  count = keys[0].shape[1],
-): Sorted {
+  fields: readonly DType[],
+  precedes: Precedes,
+  count: number,
+): readonly GpuArray[] {
   const [rows, width] = keys[0].shape;
-  const fields = [...keys.map(({ dtype }) => dtype), indexDTypeFor(planner, width)];
-  const groupSize = threadsFor(planner, fields);
-  const tileSize = groupSize * RECORDS_PER_THREAD;
+  const { each, groupSize } = tileFor(planner, fields);
+  const tileSize = groupSize * each;
   const passOver = (input: readonly GpuArray[], span: number): Pass => {
     const [length, kept] = [input[0].shape[1], Math.min(span, count)];
     const shape = [rows, cutTo(length, span, kept)];
@@ -53,11 +48,11 @@ export function sortRows(
     return { input, output, runs: ceilDiv(length, span), kept };
   };
 
-  const levels = Math.ceil(Math.log2(Math.min(ceilDiv(width, RECORDS_PER_THREAD), groupSize)));
-  let pass = passOver(keys, RECORDS_PER_THREAD * 2 ** levels);
+  const levels = Math.ceil(Math.log2(Math.min(ceilDiv(width, each), groupSize)));
+  let pass = passOver(keys, each * 2 ** levels);
   planner.launch(sortTiles, {
     args: { ...pass, levels },
-    spec: undefined,
+    spec: { precedes, each },
     groups: ceilDiv(rows * pass.runs * 2 ** levels, groupSize),
     groupSize,
   });
@@ -65,12 +60,28 @@ export function sortRows(
     const length = pass.kept;
     pass = passOver(pass.output, 2 * length);
     const tiles = ceilDiv(Math.min(pass.kept, pass.output[0].shape[1]), tileSize);
-    planner.launch(mergeRuns, {
-      args: { ...pass, length, tiles },
-      spec: undefined,
-      groups: rows * pass.runs * tiles,
-      groupSize,
-    });
+    const cuts = planner.allocate([rows, pass.runs, tiles + 1], indexDTypeFor(planner, width));
+    const args = { ...pass, length, tiles, tileSize, cuts };
+    findCuts(planner, cuts.size, args, precedes);
+    const groups = rows * pass.runs * tiles;
+    planner.launch(mergeRuns, { args, spec: { precedes, each }, groups, groupSize });
   }
-  return { keys: pass.output.slice(0, -1), order: pass.output[keys.length] };
+  return pass.output;
 }
+
+/**
+ * The least `count` keys of each row in order, then the columns that they came from. `keys` has a
+ * matrix for each field, and is not empty. A small `count` saves nearly all the merging.
+ */
+export function orderRows(
+  planner: Planner,
+  keys: readonly GpuArray[],
+  count = keys[0].shape[1],
+): readonly GpuArray[] {
+  const fields = [...keys.map(({ dtype }) => dtype), indexDTypeFor(planner, keys[0].shape[1])];
+  return sortRecords(planner, keys, fields, byLeadingFields, count);
+}
+
+/** Each row of a matrix that is not empty, in order. Carrying no columns halves the traffic. */
+export const sortRows = (planner: Planner, codes: GpuArray, precedes: Precedes): GpuArray =>
+  sortRecords(planner, [codes], [codes.dtype], precedes, codes.shape[1])[0];

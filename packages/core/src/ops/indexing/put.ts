@@ -14,7 +14,7 @@ import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { checkWritable, spread, withLayout } from "../../kernels/operands.js";
 import { scanInto, type Scan } from "../../kernels/scan.js";
 import { keyDTypes } from "../../kernels/sort-keys.js";
-import { indexDTypeFor, sortRows } from "../../kernels/sort.js";
+import { indexDTypeFor, orderRows } from "../../kernels/sort.js";
 import { coordinatesIn, sweep } from "../../kernels/sweep.js";
 import { sizeOf, type Shape } from "../../layout/shape.js";
 import { takeInto } from "./gather.js";
@@ -109,8 +109,8 @@ export function planPut(
   const length = sizeOf(along.layout.shape);
   const unsorted = planner.allocate(indices.shape, keyDTypes(indexDTypeFor(planner, length))[0]);
   mapInto(planner, keyOfIndex, [indices], [unsorted], { length, checker: CHECKED });
-  const sorted = sortRows(planner, [unsorted.reshape([1, -1])]);
-  const [keys, order] = [sorted.keys[0].slice(0), sorted.order.slice(0)];
+  const sorted = orderRows(planner, [unsorted.reshape([1, -1])]);
+  const [keys, order] = sorted.map((row) => row.slice(0));
 
   const dtype = mode === "add" ? summedIn(operation, x.dtype, source.dtype) : x.dtype;
   let values = planner.allocate(base.shape, dtype);

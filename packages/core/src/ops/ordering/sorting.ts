@@ -10,14 +10,21 @@ import {
 import type { DTypeOption, GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Result, Results } from "../../api/inference.js";
-import type { DType } from "../../dtype/dtypes.js";
+import { isComplex, type DType } from "../../dtype/dtypes.js";
 import { ShapeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
 import { checkCountable } from "../../kernels/reduction.js";
-import { keyDTypes, sortKey, type Direction } from "../../kernels/sort-keys.js";
-import { sortRows } from "../../kernels/sort.js";
+import {
+  codeOrder,
+  fromSortCode,
+  keyDTypes,
+  sortCode,
+  sortKey,
+  type Direction,
+} from "../../kernels/sort-keys.js";
+import { orderRows, sortRows } from "../../kernels/sort.js";
 import { checkAxis, range } from "../../layout/shape.js";
 import { takeAlongInto } from "../indexing/gather.js";
 import type { AxisOption } from "../indexing/selection.js";
@@ -49,23 +56,45 @@ function rankingOf(operation: string, x: unknown, axis: unknown = -1, isDown: bo
 }
 
 const keyOf: Compute<Direction> = ([x], direction) => sortKey(x, direction);
+const codeOf: Compute<Direction> = ([x], direction) => [sortCode(x, direction)];
+const elementOf: Compute<readonly [DType, Direction]> = ([code], [dtype, direction]) => [
+  fromSortCode(code, dtype, direction),
+];
 
-/** The indices of the ranked elements, as a temporary. */
-function orderOf(planner: Planner, x: GpuArray, ranking: Ranking): GpuArray {
-  const { axis, direction, count = x.shape[axis] } = ranking;
-  if (x.size === 0 || count === 0) return planner.allocate(x.shape.with(axis, count), "int32");
+/** Puts `x` into matrices, with a row for each line along the axis, and `sort`'s result back. */
+function byRows(
+  planner: Planner,
+  x: GpuArray,
+  { axis, direction }: Ranking,
+  encode: Compute<Direction>,
+  sort: (rows: GpuArray[]) => GpuArray,
+): GpuArray {
   const axes = [...range(x.ndim).toSpliced(axis, 1), axis];
   const lines = x.transpose(axes);
   const keys = keyDTypes(x.dtype).map((dtype) => planner.allocate(lines.shape, dtype));
-  mapInto(planner, keyOf, [lines], keys, direction);
-  const rows = keys.map((field) => field.reshape([-1, x.shape[axis]]));
-  const { order } = sortRows(planner, rows, count);
-  return order.reshape(lines.shape.with(-1, count)).transpose(axes.map((_, i) => axes.indexOf(i)));
+  mapInto(planner, encode, [lines], keys, direction);
+  const sorted = sort(keys.map((field) => field.reshape([-1, x.shape[axis]])));
+  const shape = lines.shape.with(-1, sorted.shape[1]);
+  return sorted.reshape(shape).transpose(axes.map((_, i) => axes.indexOf(i)));
+}
+
+/** The indices of the ranked elements, as a temporary. */
+function orderOf(planner: Planner, x: GpuArray, ranking: Ranking): GpuArray {
+  const { axis, count = x.shape[axis] } = ranking;
+  if (x.size === 0 || count === 0) return planner.allocate(x.shape.with(axis, count), "int32");
+  return byRows(planner, x, ranking, keyOf, (keys) => orderRows(planner, keys, count)[keys.length]);
 }
 
 function planSort(planner: Planner, x: GpuArray, ranking: Ranking, out?: GpuArray): GpuArray {
-  const values = resultArray(planner, out, x.shape, x.dtype);
-  takeAlongInto(planner, x, orderOf(planner, x, ranking), ranking.axis, values);
+  const { dtype } = x;
+  const values = resultArray(planner, out, x.shape, dtype);
+  if (isComplex(dtype)) {
+    takeAlongInto(planner, x, orderOf(planner, x, ranking), ranking.axis, values);
+  } else if (x.size > 0) {
+    const sort = ([codes]: GpuArray[]): GpuArray => sortRows(planner, codes, codeOrder(dtype));
+    const sorted = byRows(planner, x, ranking, codeOf, sort);
+    mapInto(planner, elementOf, [sorted], [values], [dtype, ranking.direction] as const);
+  }
   return values;
 }
 
