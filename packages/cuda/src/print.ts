@@ -86,8 +86,11 @@ const CUDA: CFlavour = {
   barrier: "__syncthreads();",
   atomic: (operator) => ATOMICS[operator],
   shuffle: ({ mask }, value) => `__shfl_xor_sync(0xffffffffu, ${value}, ${mask})`,
-  signature: ({ name, groupSize }) =>
-    `extern "C" __global__ void __launch_bounds__(${groupSize}) ${name}`,
+  signature: ({ name, groupSize, residentGroups }) => {
+    // Every GPU can hold 16 groups on a core.
+    const bounds = residentGroups ? `${groupSize}, ${Math.min(residentGroups, 16)}` : groupSize;
+    return `extern "C" __global__ void __launch_bounds__(${bounds}) ${name}`;
+  },
 };
 
 export const printCuda = (kernel: Kernel): string => printC(kernel, CUDA);

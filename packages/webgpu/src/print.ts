@@ -116,6 +116,7 @@ export function printWgsl(kernel: Kernel, hasImmediateArguments = false): string
     operators: OPERATORS,
     helpers: { ...HELPERS, ...memory.helpers },
     barrier: "workgroupBarrier();",
+    unroll: "by copying",
     bufferBarrier: "storageBarrier(); workgroupBarrier();",
     constant: printConstant,
     parameter: ({ name }) => `args.${name}`,

@@ -6,7 +6,7 @@ import { MAX_RUN } from "../layout/access.js";
 export interface Profile {
   /** Threads in a group, for all kernels but the tiled ones. */
   readonly groupSize: number;
-  /** Neighbouring elements that a thread loads at once. 8- and 16-bit dtypes get twice as many. */
+  /** Neighbouring elements that a thread loads at once. Narrow dtypes get as many 32-bit words. */
   readonly vectorWidth: number;
   /** Vectors that each thread of an elementwise kernel handles. */
   readonly vectorsPerThread: number;
@@ -22,6 +22,8 @@ export interface Profile {
   readonly tileResults: number;
   /** The length of the inner axis that a tile holds in shared memory at once. */
   readonly tileDepth: number;
+  /** With 2, a tile fetches its next stretch of the inner axis while it works on one. */
+  readonly tileStages: number;
   /** Launches with more groups than this are folded into two dimensions. */
   readonly gridWidth: number;
   /** Kernels on more elements than this use 64-bit positions. */
@@ -41,6 +43,7 @@ const GPU: Profile = {
   tileThreads: 16,
   tileResults: 8,
   tileDepth: 16,
+  tileStages: 2,
   gridWidth: 2 ** 30,
   narrowIndexLimit: 2 ** 30,
 };
@@ -55,6 +58,7 @@ const CPU: Profile = {
   tileThreads: 8,
   tileResults: 4,
   tileDepth: 64,
+  tileStages: 1,
 };
 
 const BOUNDS: Readonly<Record<keyof Profile, [least: number, most: number]>> = {
@@ -67,6 +71,7 @@ const BOUNDS: Readonly<Record<keyof Profile, [least: number, most: number]>> = {
   tileThreads: [1, 32],
   tileResults: [4, 16],
   tileDepth: [4, 256],
+  tileStages: [1, 2],
   gridWidth: [1, 2 ** 30],
   narrowIndexLimit: [1, 2 ** 30],
 };

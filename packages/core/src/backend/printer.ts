@@ -12,6 +12,8 @@ import type {
   Statement,
   StatementOf,
 } from "../ir/nodes.js";
+import { breaksOut } from "../ir/walk.js";
+import { range } from "../layout/shape.js";
 
 /** Source text in which `$0`, `$1` and `$2` stand for the operands. */
 export type Pattern = string | ((operation: Operation) => string);
@@ -38,7 +40,8 @@ export interface Dialect {
   atomic(statement: StatementOf<"atomic">, index: string, operands: string[]): string;
   /** Needed only by targets with subgroups. */
   shuffle?(statement: StatementOf<"shuffle">, value: string): string;
-  unroll?(count: number): string;
+  /** The line that asks to unroll a loop, or `"by copying"` to have the printer do it. */
+  readonly unroll?: ((count: number) => string) | "by copying";
 }
 
 const C_OPERATORS: Patterns = {
@@ -75,6 +78,12 @@ export function grouped(text: string): string {
     else if (depth === 0 && character === " ") return `(${text})`;
   }
   return /^[-~!(]/.test(text) ? `(${text})` : text;
+}
+
+function tripCount({ start, stop, step }: StatementOf<"for">): number | undefined {
+  if (start.kind !== "constant" || stop.kind !== "constant" || step.kind !== "constant")
+    return undefined;
+  return Math.ceil((Number(stop.value) - Number(start.value)) / Number(step.value));
 }
 
 export class Printer {
@@ -129,6 +138,30 @@ export class Printer {
     });
   }
 
+  #for(loop: StatementOf<"for">): string[] {
+    const { dialect } = this;
+    const { name } = loop.local;
+    const [start, stop, step] = [loop.start, loop.stop, loop.step].map((x) => this.expression(x));
+    const counter = dialect.declare({ ...loop.local, isMutable: true }, start);
+    const body = indent(this.block(loop.body));
+    const plain = (first: string): string[] => [
+      `for (${first}; ${name} < ${stop}; ${name} += ${step}) {`,
+      ...body,
+      "}",
+    ];
+    if (loop.unroll === 1 || !dialect.unroll) return plain(counter);
+    if (dialect.unroll !== "by copying") return [dialect.unroll(loop.unroll), ...plain(counter)];
+    if (loop.body.some(breaksOut)) return plain(counter);
+
+    const copies = range(loop.unroll).flatMap(() => ["{", ...body, "}", `${name} += ${step};`]);
+    const fits = `${name} + ${grouped(step)} * ${loop.unroll - 1} < ${stop}`;
+    const unrolled =
+      tripCount(loop) === loop.unroll
+        ? copies
+        : [`while (${fits}) {`, ...indent(copies), "}", ...plain("")];
+    return ["{", ...indent([`${counter};`, ...unrolled]), "}"];
+  }
+
   #statement(s: Statement): string[] {
     const { dialect } = this;
     const print = (expression: Expression): string => this.expression(expression);
@@ -153,13 +186,8 @@ export class Printer {
         const otherwise = s.otherwise.length > 0 ? ["} else {", ...nested(s.otherwise)] : [];
         return [`if (${print(s.condition)}) {`, ...nested(s.body), ...otherwise, "}"];
       }
-      case "for": {
-        const { name } = s.local;
-        const start = dialect.declare({ ...s.local, isMutable: true }, print(s.start));
-        const hint = s.unroll > 1 && dialect.unroll ? [dialect.unroll(s.unroll)] : [];
-        const header = `for (${start}; ${name} < ${print(s.stop)}; ${name} += ${print(s.step)}) {`;
-        return [...hint, header, ...nested(s.body), "}"];
-      }
+      case "for":
+        return this.#for(s);
       case "loop":
         return ["for (;;) {", ...nested(s.body), "}"];
       case "break":

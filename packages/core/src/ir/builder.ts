@@ -46,6 +46,11 @@ export class Builder {
     return new SharedArray(dtype, length, name);
   }
 
+  /** Asks the compiler to use so few registers that this many groups fit on one core. */
+  leaveRoomFor(groups: number): void {
+    trace().emitter.residentGroups = groups;
+  }
+
   /** Waits for the whole group. Every thread must reach it, or tracing fails. */
   barrier(): void {
     trace().emitter.push({ kind: "barrier" });

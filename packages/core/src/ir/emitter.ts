@@ -36,6 +36,7 @@ const keyOf = (expression: Expression): string => {
 export class Emitter {
   /** While set, a float product that feeds a sum may skip its own rounding. */
   contracts = false;
+  residentGroups: number | undefined;
 
   readonly #blocks: OpenBlock[] = [{ statements: [], known: new Map() }];
   readonly #visible = new Set<Expression>();
@@ -134,6 +135,7 @@ export class Emitter {
       name: [...words, "kernel"].join("_"),
       groupSize,
       groupShape: [groupSize, 1, 1],
+      residentGroups: this.residentGroups,
       buffers: this.#buffers,
       shared: this.#shared,
       parameters: this.#parameters,

@@ -211,6 +211,8 @@ export interface Kernel {
   readonly groupSize: number;
   /** `groupSize` by axis. Only a raw kernel has more than the first. */
   readonly groupShape: Grid;
+  /** A hint: how many groups should fit on one core at once, which limits their registers. */
+  readonly residentGroups?: number;
   readonly buffers: readonly BufferMemory[];
   readonly shared: readonly SharedMemory[];
   readonly parameters: readonly Parameter[];

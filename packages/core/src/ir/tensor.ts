@@ -2,7 +2,7 @@
 import type { DType } from "../dtype/dtypes.js";
 import { range } from "../layout/shape.js";
 import type { Access } from "../layout/access.js";
-import type { AtomicOperator } from "./nodes.js";
+import { quotient } from "./reciprocal.js";
 import type { Storage } from "./storage.js";
 import { Value, type ValueLike } from "./value.js";
 
@@ -58,22 +58,29 @@ export class Source {
 /** A strided array. Nothing here checks bounds. */
 export class Tensor extends Source {
   readonly dtype: DType;
-  readonly #storage: Storage;
 
-  constructor(geometry: Geometry, storage: Storage) {
+  constructor(
+    geometry: Geometry,
+    readonly storage: Storage,
+  ) {
     super(geometry, (position) => storage.load(position, 1)[0]);
     this.dtype = storage.dtype;
-    this.#storage = storage;
   }
 
   override loadRun(position: Value, count: number, axis: number, access: Access): Value[] {
-    if (access === "vector") return this.#storage.load(position, count);
-    return super.loadRun(position, count, axis, access);
+    if (access === "vector") return this.storage.load(position, count);
+    if (typeof access === "string") return super.loadRun(position, count, axis, access);
+    const { shift, isReversed } = access;
+    const first = position.sub(shift + (isReversed ? count - 1 : 0));
+    const run = range(shift === 0 ? 1 : 2)
+      .flatMap((i) => this.storage.load(first.add(i * count), count))
+      .slice(shift, shift + count);
+    return isReversed ? run.reverse() : run;
   }
 
   /** Converts `value` to the array's dtype and stores it. */
   store(position: Value, value: ValueLike): void {
-    this.#storage.store(position, [value]);
+    this.storage.store(position, [value]);
   }
 
   set(coordinates: readonly ValueLike[], value: ValueLike): void {
@@ -82,12 +89,7 @@ export class Tensor extends Source {
 
   /** Stores neighbours along an axis whose access is `"vector"`. */
   storeRun(position: Value, values: readonly ValueLike[]): void {
-    this.#storage.store(position, values);
-  }
-
-  /** Updates an int32 or uint32 element atomically, and gives what it held. */
-  atomic(operator: AtomicOperator, position: Value, value: ValueLike): Value {
-    return this.#storage.update(operator, position, value);
+    this.storage.store(position, values);
   }
 }
 
@@ -96,7 +98,7 @@ export function unravel(flat: Value, lengths: readonly Value[]): Value[] {
   const coordinates: Value[] = [];
   let rest = flat;
   for (let axis = lengths.length - 1; axis > 0; axis--) {
-    const outer = rest.quot(lengths[axis]);
+    const outer = quotient(rest, lengths[axis]);
     coordinates[axis] = rest.sub(outer.mul(lengths[axis]));
     rest = outer;
   }

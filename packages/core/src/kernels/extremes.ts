@@ -42,3 +42,16 @@ export const indexedFold = variants((extreme: Extreme) =>
     },
   })),
 );
+
+/**
+ * `Fold.append` for `indexedFold`, where no tie goes to the later element. So an element equal to
+ * the identity never gets its index in, and `firstIfNone` must put that right.
+ */
+export const appendIndexed = variants((extreme: Extreme): Fold["combine"] => (a, b) => {
+  const keepsA = (extreme === "min" ? a[0].le(b[0]) : a[0].ge(b[0])).or(isNan(a[0]));
+  return a.map((part, i) => keepsA.select(part, b[i]));
+});
+
+/** No index got in only if all the elements are equal. */
+export const firstIfNone = (index: Value): Value =>
+  index.eq(worst("min", index.dtype)).select(0, index);

@@ -29,6 +29,11 @@ export interface Fold {
   readonly identity: (dtypes: readonly DType[]) => readonly ValueLike[];
   /** Must be associative and commute. */
   readonly combine: (a: Value[], b: Value[]) => Value[];
+  /**
+   * A cheaper `combine` for when `b` comes from further along the reduced axis than `a`. Only for
+   * folds over one axis, since several are walked in whichever order suits memory.
+   */
+  readonly append?: (a: Value[], b: Value[]) => Value[];
   readonly finish: (accumulator: Value[], totals: Totals) => Value[];
 }
 
@@ -72,7 +77,7 @@ export class Accumulator {
 
   /** Folds in one element of each input, for each of `rows`. They meet in a tree first. */
   add(...rows: Value[][]): void {
-    const { map, combine } = this.fold;
+    const { map, append: combine = this.fold.combine } = this.fold;
     const tree = (some: Value[][]): Value[] => {
       if (some.length === 1) return map(settleScalars(some[0]));
       return combine(tree(some.slice(0, some.length / 2)), tree(some.slice(some.length / 2)));

@@ -1,81 +1,91 @@
-// The elementwise engine: one kernel for any function of broadcast inputs, on any layout.
+// The elementwise engine: any function of broadcast inputs, on any layout.
 import { isGpuArray, type GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
-import type { Input, Template, Traced } from "../api/launch.js";
-import { unravel } from "../ir/tensor.js";
-import type { Value, ValueLike } from "../ir/value.js";
-import { accessAlong, type Access } from "../layout/access.js";
+import type { Input } from "../api/launch.js";
+import { accessAlong } from "../layout/access.js";
 import { coincide } from "../layout/overlap.js";
-import { ceilDiv, range } from "../layout/shape.js";
-import { collapse, inMemoryOrder, pickAxes, type Order } from "../layout/strides.js";
+import { ceilDiv, range, sizeOf } from "../layout/shape.js";
+import { collapse, inMemoryOrder, pickAxes, type Layout, type Order } from "../layout/strides.js";
+import {
+  mapTemplate,
+  squareSide,
+  transposeTemplate,
+  type Compute,
+  type MapOperands,
+} from "./map-kernels.js";
 import { overlaps, runWidth, spread, withLayout } from "./operands.js";
-import { settleScalars } from "./probe.js";
+import { RUN } from "./panel.js";
 
-/** One element of each output, from one of each input. `extras` are not broadcast. */
-export type Compute<Extras = undefined> = (
-  values: Value[],
-  extras: Traced<Extras>,
-) => readonly ValueLike[];
+export type { Compute };
 
-interface Args {
-  readonly input: readonly Input[];
-  readonly output: readonly GpuArray[];
-  readonly extras: unknown;
-  /** Whole runs in all, and in each row of the last axis. */
-  readonly runs: number;
-  readonly runsPerRow: number;
+function walkInOrder(planner: Planner, compute: Compute<unknown>, operands: MapOperands): void {
+  const { input, output } = operands;
+  const { shape, size } = output[0];
+  const last = shape.length - 1;
+  const widest = runWidth(planner, [...input, ...output]);
+  const fits = (width: number): boolean =>
+    (last === 0 || shape[last] % width === 0) &&
+    output.every((array) => accessAlong(array, last, width) === "vector");
+  const { groupSize, vectorWidth, vectorsPerThread: batches } = planner.profile;
+  const width = [widest, vectorWidth].find(fits) ?? 1;
+  const runs = Math.floor(size / width);
+  // A thread that takes one element could not keep a GPU's memory busy.
+  const batch = batches === 1 ? ceilDiv(vectorWidth, width) : 1;
+  planner.launch(mapTemplate, {
+    args: { ...operands, runs, runsPerRow: Math.floor(shape[last] / width) },
+    spec: {
+      compute,
+      width,
+      access: input.map((x) => accessAlong(spread(planner, x, shape), last, width)),
+      batch,
+      batches,
+      hasTail: size % width !== 0,
+    },
+    groups: Math.max(1, ceilDiv(runs, groupSize * batch * batches)),
+  });
 }
 
-interface Spec {
-  readonly compute: Compute<unknown>;
-  readonly width: number;
-  readonly runsPerThread: number;
-  readonly access: readonly Access[];
-  /** Whether the only axis ends in part of a run. */
-  readonly hasTail: boolean;
+/** The axis along which a layout's neighbours are closest in memory. */
+const closestAxis = (layout: Layout): number =>
+  inMemoryOrder(layout, range(layout.shape.length)).at(-1) ?? 0;
+
+function walkInTiles(planner: Planner, compute: Compute<unknown>, operands: MapOperands): void {
+  const { input, output } = operands;
+  const { shape } = output[0];
+  const [row, column] = [shape.length - 2, shape.length - 1];
+  const isVectorised =
+    shape.slice(row).every((length) => length % RUN === 0) &&
+    output.every((array) => accessAlong(array, column, RUN) === "vector");
+  const width = isVectorised ? RUN : 1;
+  const layouts = input.map((x) => spread(planner, x, shape));
+  const isCrossed = layouts.map((layout) => closestAxis(layout) === row);
+  const { tileThreads } = planner.profile;
+  const side = tileThreads * squareSide(width);
+  const grid = shape.map((length, axis) => (axis < row ? length : ceilDiv(length, side)));
+  planner.launch(transposeTemplate, {
+    args: { ...operands, grid },
+    spec: {
+      compute,
+      width,
+      access: layouts.map((layout, i) => accessAlong(layout, isCrossed[i] ? row : column, width)),
+      isCrossed,
+    },
+    groups: sizeOf(grid),
+    groupSize: tileThreads ** 2,
+  });
 }
 
-const mapTemplate: Template<Args, Spec> = {
-  name: "map",
-  fills: true,
-  body(k, { input, output, extras, runs, runsPerRow }, spec) {
-    const { width, runsPerThread, access } = spec;
-    const last = output[0].geometry.rank - 1;
-
-    const handle = (coordinates: Value[], count: number): void => {
-      const loaded = input.map((source, i) =>
-        source.loadRun(source.locate(coordinates), count, last, count > 1 ? access[i] : "strided"),
-      );
-      const lanes = range(count).map((lane) =>
-        spec.compute(settleScalars(loaded.map((run) => run[lane])), extras),
-      );
-      for (const [i, tensor] of output.entries()) {
-        const run = lanes.map((results) => results[i]);
-        tensor.storeRun(tensor.locate(coordinates), run);
-      }
-    };
-    const handleRun = (run: Value): void => {
-      const lengths = [...range(last).map((axis) => output[0].length(axis)), runsPerRow];
-      const coordinates = unravel(run, lengths);
-      handle(coordinates.with(last, coordinates[last].mul(width)), width);
-    };
-
-    const span = k.groupSize * runsPerThread;
-    const first = k.group.mul(span).add(k.thread);
-    if (runsPerThread === 1) k.when(first.lt(runs), () => handleRun(first));
-    else
-      k.loop(
-        { start: first, stop: k.group.add(1).mul(span).min(runs), step: k.groupSize },
-        handleRun,
-      );
-
-    if (spec.hasTail) {
-      k.when(first.eq(0), () => {
-        k.loop({ start: runs.mul(width), stop: output[0].length(0) }, (i) => handle([i], 1));
-      });
-    }
-  },
-};
+/** An axis that some input would rather be walked along than the last, if tiles are worth it. */
+function crossAxis({ profile }: Planner, arrays: readonly Layout[]): number | undefined {
+  const isLong = (length: number): boolean => length >= 2 * profile.tileThreads;
+  for (const layout of arrays) {
+    const { shape, strides } = layout;
+    const [axis, last] = [closestAxis(layout), shape.length - 1];
+    if (axis !== last && strides[last] !== 0 && isLong(shape[axis]) && isLong(shape[last]))
+      return axis;
+  }
+  return undefined;
+}
 
 /**
  * Fills `outputs`, which have one shape, from `inputs` broadcast to it. Inputs may overlap the
@@ -97,32 +107,19 @@ export function mapInto<Extras = undefined>(
   if (size === 0) return;
 
   const layouts = collapse(spreads);
-  const lengths = layouts[0].shape;
-  const last = lengths.length - 1;
-  const widest = runWidth(planner, [...inputs, ...outputs]);
-  const isVectorised =
-    (last === 0 || lengths[last] % widest === 0) &&
-    layouts.slice(inputs.length).every((layout) => accessAlong(layout, last, widest) === "vector");
-  const width = isVectorised ? widest : 1;
-  const runs = Math.floor(size / width);
-  const { groupSize, vectorsPerThread } = planner.profile;
-
-  planner.launch(mapTemplate, {
-    args: {
-      input: inputs.map((input, i) => withLayout(planner, input, layouts[i])),
-      output: outputs.map((output, i) => withLayout(planner, output, layouts[inputs.length + i])),
-      extras,
-      runs,
-      runsPerRow: Math.floor(lengths[last] / width),
-    },
-    spec: {
-      compute: compute as Compute<unknown>,
-      width,
-      runsPerThread: vectorsPerThread,
-      access: inputs.map((_, i) => accessAlong(layouts[i], last, width)),
-      hasTail: size % width !== 0,
-    },
-    groups: Math.max(1, ceilDiv(runs, groupSize * vectorsPerThread)),
+  const cross = crossAxis(
+    planner,
+    layouts.filter((_, i) => isGpuArray(inputs[i])),
+  );
+  const axes = range(layouts[0].shape.length);
+  const walked = cross === undefined ? axes : axes.toSpliced(cross, 1).toSpliced(-1, 0, cross);
+  const relaid = <T extends Input>(some: readonly T[], first: number): T[] =>
+    some.map((x, i) => withLayout(planner, x, pickAxes(layouts[first + i], walked)));
+  const walk = cross === undefined ? walkInOrder : walkInTiles;
+  walk(planner, compute as Compute<unknown>, {
+    input: relaid(inputs, 0),
+    output: relaid(outputs, inputs.length),
+    extras,
   });
 }
 

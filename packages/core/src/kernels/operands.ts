@@ -6,6 +6,7 @@ import { Positions, ScalarArgument, type Input } from "../api/launch.js";
 import { itemSize, type DType } from "../dtype/dtypes.js";
 import { checkCast } from "../dtype/promotion.js";
 import { ArgumentError, ShapeError, show } from "../errors.js";
+import { MAX_RUN } from "../layout/access.js";
 import { mayOverlap } from "../layout/overlap.js";
 import { sameShape, type Shape } from "../layout/shape.js";
 import { broadcast, contiguous, type Layout } from "../layout/strides.js";
@@ -27,8 +28,9 @@ export function withLayout<T extends Input>({ operation }: Planner, input: T, la
 
 /** How many neighbours a thread takes at once, so that narrow dtypes fill their loads too. */
 export function runWidth({ profile }: Planner, inputs: readonly Input[]): number {
-  const isNarrow = inputs.every((input) => !isGpuArray(input) || itemSize(input.dtype) < 4);
-  return isNarrow ? 2 * profile.vectorWidth : profile.vectorWidth;
+  const sizes = inputs.filter(isGpuArray).map(({ dtype }) => itemSize(dtype));
+  const bytes = sizes.length > 0 ? Math.min(Math.max(...sizes), 4) : 4;
+  return Math.min((4 * profile.vectorWidth) / bytes, MAX_RUN);
 }
 
 export const overlaps = (a: GpuArray, b: GpuArray): boolean =>

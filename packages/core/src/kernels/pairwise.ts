@@ -11,17 +11,8 @@ import { dtypesOf, finished, partialSink, type Fold, type FoldDTypes, type Sink 
 import { apartFrom } from "./map.js";
 import { spread, withLayout } from "./operands.js";
 import { finalSink, mergeSplits, reduceInto, type FoldJob } from "./reduce.js";
-import {
-  BLOCK,
-  foldTile,
-  panelAccess,
-  sideOf,
-  stridedPanel,
-  tilingFor,
-  type Panel,
-  type PanelAccess,
-  type Tiling,
-} from "./tiles.js";
+import { RUN, panelAccess, stridedPanel, type Panel, type PanelAccess } from "./panel.js";
+import { foldTile, sideOf, tilingFor, type Tiling } from "./tiles.js";
 
 /** One of a batch of stored operands, and how its last two axes can be loaded. */
 export interface Stored {
@@ -131,7 +122,7 @@ export const crossed = (x: GpuArray, y: GpuArray): GpuArray[] => [
 ];
 
 /** Whether a tile would be mostly empty, so that the reduction engine does better. */
-export const isSkinny = (m: number, n: number): boolean => Math.min(m, n) <= BLOCK || m * n < 256;
+export const isSkinny = (m: number, n: number): boolean => Math.min(m, n) <= RUN || m * n < 256;
 
 /** Inputs of shapes `[..., m, k]` and `[..., n, k]`, for outputs of shape `[..., m, n]`. */
 export interface PairwiseJob extends FoldJob {
@@ -197,10 +188,8 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
 
   const columnAxis = layouts[2].shape.length - 1;
   const isVectorised =
-    n % BLOCK === 0 &&
-    (partial ?? final).output.every(
-      (output) => accessAlong(output, columnAxis, BLOCK) === "vector",
-    );
+    n % RUN === 0 &&
+    (partial ?? final).output.every((output) => accessAlong(output, columnAxis, RUN) === "vector");
   const arrays = relaid(inputs, 0);
   planner.launch(pairwiseTemplate, {
     args: {
@@ -215,7 +204,7 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
       dtypes,
       tiling,
       access: arrays.map(panelAccess),
-      storeWidth: isVectorised ? BLOCK : 1,
+      storeWidth: isVectorised ? RUN : 1,
     },
     groups: groups * splits,
     groupSize: tiling.threads ** 2,

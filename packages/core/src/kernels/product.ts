@@ -10,7 +10,7 @@ import type { Layout } from "../layout/strides.js";
 import type { Fold } from "./fold.js";
 import { apartFrom } from "./map.js";
 import { spread, withLayout } from "./operands.js";
-import { collapseBatch, isSkinny, pairwiseInto } from "./pairwise.js";
+import { collapseBatch, pairwiseInto } from "./pairwise.js";
 import { narrowed, widened } from "./reduction.js";
 
 /** BLAS's `alpha` or `beta`: a scalar, or a 0-d array. */
@@ -59,7 +59,9 @@ function accelerate(
   const { dtype, shape } = operands[2];
   const [m, n] = shape.slice(-2);
   const k = operands[0].shape[operands[0].ndim - 1];
-  if (isGpuArray(alpha) || isGpuArray(beta) || alpha.isZero || isSkinny(m, n)) return false;
+  if (isGpuArray(alpha) || isGpuArray(beta) || alpha.isZero) return false;
+  // The reduction engine streams a matrix past a vector, and a batch of tiny ones, faster.
+  if (Math.min(m, n) === 1 || m * n < 256) return false;
   if (operands.some((operand) => operand.dtype !== dtype || operand.size === 0)) return false;
   const layouts = collapseBatch(
     operands.map((operand) =>

@@ -3,7 +3,7 @@ import { isGpuArray, type GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import type { Input } from "../api/launch.js";
 import type { Profile } from "../api/profile.js";
-import { accessAlong } from "../layout/access.js";
+import { accessAlong, isWide } from "../layout/access.js";
 import { broadcastShapes, ceilDiv, range, sizeOf, type Shape } from "../layout/shape.js";
 import { collapse, inMemoryOrder, pickAxes, type Layout } from "../layout/strides.js";
 import { dtypesOf, partialSink, type Fold, type FoldDTypes, type Sink } from "./fold.js";
@@ -16,17 +16,19 @@ export const WAVE = 32;
 
 /** How many threads share each result. Few distinct answers mean few programs. */
 function lanesFor(
-  { groupSize }: Profile,
+  { groupSize, fillingGroups }: Profile,
   along: ReduceSpec["along"],
   keptRuns: number,
   reducedRuns: number,
 ): number {
   if (along === "reduced") {
     const wanted =
-      reducedRuns <= 2 ? 1 : reducedRuns <= 32 ? 4 : reducedRuns < 1024 ? WAVE : groupSize;
+      reducedRuns <= 4 ? 1 : reducedRuns <= 32 ? 4 : reducedRuns < 1024 ? WAVE : groupSize;
     return Math.min(wanted, groupSize);
   }
-  return reducedRuns <= 16 ? 1 : Math.max(1, groupSize / (keptRuns <= 8 ? 4 : WAVE));
+  // A small array comes from the cache, where many short chains matter more than long rows.
+  const isSmall = keptRuns * reducedRuns <= fillingGroups * groupSize;
+  return reducedRuns <= 16 ? 1 : Math.max(1, groupSize / (keptRuns <= 8 || isSmall ? 4 : WAVE));
 }
 
 /** Into how many parts to cut `chain` steps that each thread of `groups` groups would take. */
@@ -35,7 +37,12 @@ export function splitsFor(profile: Profile, groups: number, chain: number): numb
     Math.floor(profile.fillingGroups / groups),
     Math.floor(chain / profile.shortestChain),
   );
-  return Math.max(1, toFill, ceilDiv(chain, profile.longestChain));
+  // Merging takes a launch, which splitting a short chain would not repay.
+  return Math.max(
+    chain < 4 * profile.shortestChain ? 1 : toFill,
+    1,
+    ceilDiv(chain, profile.longestChain),
+  );
 }
 
 const footprint = ({ shape, strides }: Layout): number =>
@@ -88,11 +95,15 @@ function pass(
   const candidates = [lastKept, lastReduced].filter((axis) => layouts[0].shape[axis] > 1);
   const runAxis = inMemoryOrder(layouts[largest], candidates).at(-1) ?? lastReduced;
   const along = runAxis === lastReduced ? "reduced" : "kept";
-  const widest = runWidth(planner, inputs);
-  const isVectorised =
-    accessAlong(layouts[largest], runAxis, widest) === "vector" &&
-    (layouts[0].shape[runAxis] % widest === 0 || (along === "reduced" && reduced.length === 1));
-  const width = isVectorised ? widest : 1;
+  const fits = (width: number): boolean =>
+    isWide(accessAlong(layouts[largest], runAxis, width)) &&
+    (layouts[0].shape[runAxis] % width === 0 || (along === "reduced" && reduced.length === 1));
+  // Along kept axes each element of a run takes an accumulator, and room in shared memory.
+  const widest = Math.min(
+    runWidth(planner, inputs),
+    along === "kept" ? 2 * profile.vectorWidth : Infinity,
+  );
+  const width = [widest, profile.vectorWidth].find(fits) ?? 1;
 
   const keptLengths = inRuns(kept, along === "kept" ? width : 1);
   const reducedLengths = inRuns(reduced, along === "reduced" ? width : 1);
@@ -150,7 +161,7 @@ export function mergeSplits(
 ): void {
   pass(
     planner,
-    { ...fold, map: keepAsIs },
+    { ...fold, map: keepAsIs, append: undefined },
     dtypes,
     partial.output,
     [partial.output[0].ndim - 1],

@@ -3,16 +3,12 @@
 import type { Planner } from "../api/context.js";
 import { itemSize, type DType } from "../dtype/dtypes.js";
 import type { Builder } from "../ir/builder.js";
+import { constant } from "../ir/machine.js";
 import type { SharedArray } from "../ir/shared.js";
-import type { Tensor } from "../ir/tensor.js";
-import type { Value } from "../ir/value.js";
-import { accessAlong } from "../layout/access.js";
+import type { Value, ValueLike } from "../ir/value.js";
 import { ceilDiv, range } from "../layout/shape.js";
-import type { Layout } from "../layout/strides.js";
 import { Accumulator, type Fold } from "./fold.js";
-
-/** Panels are loaded in square blocks of this side, so that either axis can be the vector's. */
-export const BLOCK = 4;
+import { RUN, type Panel, type Span } from "./panel.js";
 
 export interface Tiling {
   /** Threads along each side of a tile. */
@@ -20,12 +16,16 @@ export interface Tiling {
   /** Results for each thread along each side. */
   readonly results: number;
   readonly depth: number;
+  /** With 2, the next stretch of the panels is fetched while this one is folded. */
+  readonly stages: number;
 }
 
 export const sideOf = ({ threads, results }: Tiling): number => threads * results;
 
-/** One block of padding spreads the depths of a row over the banks of shared memory. */
-const pitchOf = (tiling: Tiling): number => sideOf(tiling) + BLOCK;
+/** One run of padding spreads the depths of a row over the banks of shared memory. */
+const pitchOf = (tiling: Tiling): number => sideOf(tiling) + RUN;
+
+const cellsOf = (tiling: Tiling): number => pitchOf(tiling) * tiling.depth * tiling.stages;
 
 /** The largest tiling that the registers and shared memory hold, and that the results can fill. */
 export function tilingFor(
@@ -43,83 +43,17 @@ export function tilingFor(
     batch * ceilDiv(m, side) * ceilDiv(n, side) >= profile.fillingGroups / 8;
   let tiling = {
     threads: profile.tileThreads,
-    results: isLarge ? profile.tileResults : BLOCK,
+    results: isLarge ? profile.tileResults : RUN,
     depth: profile.tileDepth,
+    stages: profile.tileStages,
   };
-  while (
-    tiling.depth > BLOCK &&
-    pitchOf(tiling) * tiling.depth * bytesOf(inputs) > info.limits.maxSharedBytes
-  ) {
+  while (tiling.depth > RUN && cellsOf(tiling) * bytesOf(inputs) > info.limits.maxSharedBytes) {
     tiling = { ...tiling, depth: tiling.depth / 2 };
   }
   return tiling;
 }
 
-/** The rows of one operand, as a tile reads them. Any storage format can be a panel. */
-export interface Panel {
-  readonly dtype: DType;
-  /** The axis whose neighbours are adjacent in memory, which neighbouring threads then follow. */
-  readonly adjacent: "row" | "depth";
-  /**
-   * The block that starts at a row and a depth, both multiples of `BLOCK`, as `[depth][row]`. It may
-   * reach past the operand's end: what it holds there is never used, but must be safe to load.
-   */
-  block(row: Value, depth: Value): Value[][];
-  /**
-   * For a left panel with structural zeros: the depths at which a row has entries. Neither end may
-   * fall as the row rises. Other depths are skipped, since a zero would turn an infinity into NaN.
-   */
-  readonly span?: (row: Value) => Span;
-}
-
-export interface Span {
-  readonly start: Value;
-  readonly stop: Value;
-}
-
-/** How to load a strided panel whose last two axes are its rows and its depth. */
-export interface PanelAccess {
-  readonly adjacent: Panel["adjacent"];
-  readonly isVector: boolean;
-}
-
-export function panelAccess(layout: Layout): PanelAccess {
-  const [row, depth] = [layout.shape.length - 2, layout.shape.length - 1];
-  const step = (axis: number): number => Math.abs(layout.strides[axis]) || Infinity;
-  const axis = step(row) < step(depth) ? row : depth;
-  return {
-    adjacent: axis === row ? "row" : "depth",
-    isVector: accessAlong(layout, axis, BLOCK) === "vector",
-  };
-}
-
-/** The matrix at `base` in the last two axes of a tensor. Loads past its end repeat the edge. */
-export function stridedPanel(
-  tensor: Tensor,
-  base: Value,
-  { adjacent, isVector }: PanelAccess,
-): Panel {
-  const [along, across] = adjacent === "row" ? [-2, -1] : [-1, -2];
-  const step = (axis: number, at: Value): Value =>
-    at.min(tensor.length(axis).sub(1)).mul(tensor.stride(axis));
-  const line = (start: Value, position: Value): Value[] => {
-    if (!isVector)
-      return range(BLOCK).map((i) => tensor.load(position.add(step(along, start.add(i)))));
-    const lastRun = tensor.length(along).sub(1).and(-BLOCK);
-    return tensor.loadRun(position.add(start.min(lastRun)), BLOCK, along, "vector");
-  };
-  return {
-    dtype: tensor.dtype,
-    adjacent,
-    block(row, depth) {
-      const [start, first] = adjacent === "row" ? [row, depth] : [depth, row];
-      const lines = range(BLOCK).map((i) => line(start, base.add(step(across, first.add(i)))));
-      return adjacent === "row" ? lines : range(BLOCK).map((d) => lines.map((run) => run[d]));
-    },
-  };
-}
-
-/** One thread's results: `totals[i][j]` is for `rows[i]` and `columns[j]`, in runs of `BLOCK`. */
+/** One thread's results: `totals[i][j]` is for `rows[i]` and `columns[j]`, in runs of `RUN`. */
 export interface Tile {
   readonly rows: readonly Value[];
   readonly columns: readonly Value[];
@@ -132,80 +66,161 @@ export interface TileJob {
   readonly panels: readonly [left: Panel, right: Panel];
   /** The tile's first row in each panel. */
   readonly corner: readonly [row: Value, column: Value];
-  /** The stretch of the inner axis to fold. It starts at a multiple of `BLOCK`. */
+  /** The stretch of the inner axis to fold. */
   readonly start: Value;
   readonly stop: Value;
 }
 
+/** The threads that keep a core of a GPU busy, if each has plenty of independent work. */
+const BUSY_THREADS = 384;
+
+/** Neighbouring threads load this many neighbouring depths, which fill one sector of memory. */
+const SECTOR = 8;
+
+/** One panel's stages in shared memory, each of `depth` levels, which are numbered straight on. */
+class Stages {
+  readonly #cells: SharedArray;
+  /** The runs in one stage. */
+  readonly #runs: number;
+
+  constructor(
+    private readonly k: Builder,
+    private readonly tiling: Tiling,
+    private readonly panel: Panel,
+    private readonly firstRow: Value,
+  ) {
+    this.#cells = k.shared(panel.dtype, cellsOf(tiling), "tile");
+    this.#runs = (sideOf(tiling) * tiling.depth) / RUN;
+  }
+
+  get(row: Value, level: Value): Value[] {
+    return this.#cells.getRun(this.#locate(row, level), RUN);
+  }
+
+  /** Fills the first stage from a depth on. */
+  copy(from: Value): void {
+    const { k } = this;
+    k.loop({ start: k.thread, stop: this.#runs, step: k.groupSize }, (run) => {
+      const [row, level] = this.#place(run);
+      this.#cells.setRun(this.#locate(row, level), this.#load(row, from.add(level)));
+    });
+  }
+
+  /** Loads a stage into registers now, and gives the function that stores it from a level on. */
+  fetch(from: Value): (firstLevel: Value) => void {
+    const { k } = this;
+    // A branch round the loads would make the compiler wait for them, so spare threads load too.
+    const own = this.#place(k.thread.and(this.#runs - 1));
+    const fetched = range(ceilDiv(this.#runs, k.groupSize)).map((round) => {
+      const steps = this.#place(constant(round * k.groupSize, "int32"));
+      const [row, level] = own.map((at, axis) => at.add(steps[axis]));
+      return { row, level, run: this.#load(row, from.add(level)) };
+    });
+    return (firstLevel) =>
+      k.when(this.#runs >= k.groupSize || k.thread.lt(this.#runs), () => {
+        for (const { row, level, run } of fetched) {
+          this.#cells.setRun(this.#locate(row, level.add(firstLevel)), run);
+        }
+      });
+  }
+
+  /** The row and level of a run, each taken from bits of its number that the other leaves alone. */
+  #place(run: Value): Value[] {
+    const along = this.panel.adjacent === "row" ? 1 : Math.min(SECTOR, this.tiling.depth);
+    const across = sideOf(this.tiling) / RUN;
+    const rest = run.shr(Math.log2(along));
+    const level = rest
+      .shr(Math.log2(across))
+      .mul(along)
+      .add(run.and(along - 1));
+    return [rest.and(across - 1).mul(RUN), level];
+  }
+
+  /** Counted in runs first, which a dialect whose arrays hold vectors can then see. */
+  #locate(row: Value, level: Value): Value {
+    return level
+      .mul(pitchOf(this.tiling) / RUN)
+      .add(row.shr(Math.log2(RUN)))
+      .mul(RUN);
+  }
+
+  #load(row: Value, depth: Value): Value[] {
+    return this.panel.run(this.firstRow.add(row), depth);
+  }
+}
+
+/**
+ * A thread's row and column in the square of threads. Each pair of threads shares a column, and each
+ * second pair a row: NVIDIA's GPUs then load a vector from shared memory in half the cycles.
+ */
+function placeOf(thread: Value, { threads }: Tiling): Value[] {
+  const bits = Math.log2(threads);
+  return [thread.shr(bits).and(-2).add(thread.and(1)), thread.shr(1).and(threads - 1)];
+}
+
 /** Folds one tile. The whole group, of `threads`² threads, must call it together. */
 export function foldTile(k: Builder, tiling: Tiling, job: TileJob): Tile {
-  const { threads, results, depth } = tiling;
+  const { threads, results, depth, stages } = tiling;
   const { panels, corner } = job;
-  const pitch = pitchOf(tiling);
-  const [rowBlocks, depthBlocks] = [sideOf(tiling) / BLOCK, depth / BLOCK];
-  const blocks = rowBlocks * depthBlocks;
-  const tiles = panels.map(({ dtype }) => k.shared(dtype, pitch * depth, "tile"));
-
-  const stage = (side: number, from: Value): void => {
-    // Where a panel has fewer blocks than the group has threads, the next panel uses the others.
-    const first = k.thread.add(side * blocks).rem(k.groupSize);
-    k.loop({ start: first, stop: blocks, step: k.groupSize }, (block) => {
-      const [row, level] = (
-        panels[side].adjacent === "row"
-          ? [block.rem(rowBlocks), block.quot(rowBlocks)]
-          : [block.quot(depthBlocks), block.rem(depthBlocks)]
-      ).map((at) => at.mul(BLOCK));
-      const lines = panels[side].block(corner[side].add(row), from.add(level));
-      lines.forEach((line, d) => tiles[side].setRun(level.add(d).mul(pitch).add(row), line));
-    });
-  };
+  // A lone group would leave its core idle at every barrier.
+  k.leaveRoomFor(ceilDiv(BUSY_THREADS, k.groupSize));
+  const staged = panels.map((panel, side) => new Stages(k, tiling, panel, corner[side]));
 
   // A thread's runs lie apart, so that neighbouring threads touch neighbouring memory.
-  const runStarts = [k.thread.quot(threads), k.thread.rem(threads)].map((place) =>
-    range(results / BLOCK).map((run) => place.add(run * threads).mul(BLOCK)),
+  const runStarts = placeOf(k.thread, tiling).map((place) =>
+    range(results / RUN).map((run) => place.add(run * threads).mul(RUN)),
   );
-  const slice = (tile: SharedArray, side: number, level: Value): Value[] =>
-    runStarts[side].flatMap((at) => tile.getRun(level.mul(pitch).add(at), BLOCK));
-  const totals = range(results).map(() =>
-    range(results).map(() => new Accumulator(job.fold, job.accumulator)),
-  );
-
   const [rows, columns] = runStarts.map((starts, side) =>
-    starts.flatMap((at) => range(BLOCK).map((i) => corner[side].add(at).add(i))),
+    starts.flatMap((at) => range(RUN).map((i) => corner[side].add(at).add(i))),
   );
+  const totals = rows.map(() => columns.map(() => new Accumulator(job.fold, job.accumulator)));
 
   const { span } = panels[0];
   const edges = span && { top: span(corner[0]), bottom: span(corner[0].add(sideOf(tiling) - 1)) };
-  const start = edges ? job.start.max(edges.top.start.and(-BLOCK)) : job.start;
+  const start = edges ? job.start.max(edges.top.start) : job.start;
   const stop = edges ? job.stop.min(edges.bottom.stop) : job.stop;
 
-  const foldStaged = (from: Value, spans?: readonly Span[]): void => {
-    // Stopping short needs no padding value, which a general fold would not have.
-    const levels = stop.sub(from).min(depth).astype("int32");
-    k.loop({ stop: levels, unroll: spans ? 1 : 4 }, (level) => {
-      const [left, right] = tiles.map((tile, side) => slice(tile, side, level));
+  const foldStaged = (from: Value, firstLevel: ValueLike): void => {
+    const foldLevel = (level: Value, spans?: readonly Span[]): void => {
+      const [left, right] = runStarts.map((starts, side) =>
+        starts.flatMap((row) => staged[side].get(row, level.add(firstLevel))),
+      );
       const at = from.add(level);
       totals.forEach((row, i) =>
         k.when(!spans || at.ge(spans[i].start).and(at.lt(spans[i].stop)), () =>
           row.forEach((total, j) => total.add([left[i], right[j]])),
         ),
       );
-    });
+    };
+    const isWhole = from.add(depth).le(edges ? stop.min(edges.top.stop) : stop);
+    k.when(
+      edges ? isWhole.and(from.ge(edges.bottom.start)) : isWhole,
+      () => k.loop({ stop: depth, unroll: Math.min(depth, 16) }, (level) => foldLevel(level)),
+      () => {
+        // Stopping short needs no padding value, which a general fold would not have.
+        const spans = span && rows.map(span);
+        k.loop(stop.sub(from).min(depth).astype("int32"), (level) => foldLevel(level, spans));
+      },
+    );
   };
 
-  k.loop({ start, stop, step: depth }, (from) => {
-    stage(0, from);
-    stage(1, from);
+  if (stages === 1) {
+    k.loop({ start, stop, step: depth }, (from) => {
+      staged.forEach((side) => side.copy(from));
+      k.barrier();
+      foldStaged(from, 0);
+      k.barrier();
+    });
+  } else {
+    k.when(start.lt(stop), () => staged.forEach((side) => side.copy(start)));
     k.barrier();
-    if (edges) {
-      const isDense = from.ge(edges.bottom.start).and(from.add(depth).le(edges.top.stop));
-      k.when(
-        isDense,
-        () => foldStaged(from),
-        () => foldStaged(from, rows.map(span)),
-      );
-    } else foldStaged(from);
-    k.barrier();
-  });
+    k.loop({ start, stop, step: depth }, (from) => {
+      const firstLevel = from.sub(start).and(depth).astype("int32");
+      const stores = staged.map((side) => side.fetch(from.add(depth)));
+      foldStaged(from, firstLevel);
+      stores.forEach((store) => store(firstLevel.xor(depth)));
+      k.barrier();
+    });
+  }
   return { rows, columns, totals };
 }

@@ -5,6 +5,7 @@ import { defaultDType, type Scalar } from "../dtype/scalars.js";
 import type { IndexDType } from "../ir/builder.js";
 import { constant, partTypes, partValues } from "../ir/machine.js";
 import type { Parameter } from "../ir/nodes.js";
+import { markLaunchNumber } from "../ir/reciprocal.js";
 import { Storage } from "../ir/storage.js";
 import { Source, Tensor, type Geometry } from "../ir/tensor.js";
 import { oncePerKernel, trace } from "../ir/trace.js";
@@ -17,17 +18,19 @@ export type Meaning =
   | { readonly is: "number" | "offset" | "serial" }
   | { readonly is: "operation"; readonly subject?: string }
   | { readonly is: "length" | "stride"; readonly axis: number }
-  | { readonly is: "scalar"; readonly derive?: (scalar: Scalar) => Scalar };
+  | { readonly is: "scalar" };
 
 /** One value in the argument bytes: something about one leaf of the arguments. */
 export type Field = Meaning & {
   readonly leaf: number;
+  /** What the host makes of that value first. */
+  readonly derive?: (scalar: Scalar) => Scalar;
   readonly dtype: DType;
   readonly parts: readonly Pick<Parameter, "type" | "byteOffset">[];
 };
 
 export const derivedValue = (field: Field, given: Scalar): Scalar =>
-  field.is === "scalar" && field.derive ? field.derive(given) : given;
+  field.derive ? field.derive(given) : given;
 
 export function writeField(view: DataView, field: Field, given: Scalar): void {
   const { dtype, parts } = field;
@@ -41,16 +44,6 @@ export function writeField(view: DataView, field: Field, given: Scalar): void {
     else if (type === "float32") view.setFloat32(byteOffset, value, true);
     else if (type === "float64") view.setFloat64(byteOffset, value, true);
     else view.setInt32(byteOffset, value, true);
-  }
-}
-
-/** An array among the arguments. Users' kernels reach past the tensor, to its storage. */
-export class BoundTensor extends Tensor {
-  constructor(
-    geometry: Geometry,
-    readonly storage: Storage,
-  ) {
-    super(geometry, storage);
   }
 }
 
@@ -75,7 +68,7 @@ export class Binder {
     }
     if (leaf instanceof FaultLogArgument) return this.#reporter(leaf, index);
     const storage = this.#storage(leaf.allocation, index, name, leaf.form.dtype);
-    return new BoundTensor(this.#geometry(index, name, leaf.form.shape.length), storage);
+    return new Tensor(this.#geometry(index, name, leaf.form.shape.length), storage);
   }
 
   #reporter(leaf: FaultLogArgument, index: number): FaultReporter {
@@ -125,14 +118,19 @@ export class Binder {
   }
 
   #index(leaf: number, name: string, meaning: Meaning): Value {
-    return new Value(
-      this.indexDType,
-      this.#declare(leaf, name, this.indexDType, meaning).parts,
-      true,
+    const declared = this.#declare(leaf, name, this.indexDType, meaning);
+    markLaunchNumber(declared, (derived) =>
+      this.#declare(leaf, name + derived.name, "uint32", { ...meaning, derive: derived.derive }),
     );
+    return new Value(this.indexDType, declared.parts, true);
   }
 
-  #declare<D extends DType>(leaf: number, name: string, dtype: D, meaning: Meaning): Value<D> {
+  #declare<D extends DType>(
+    leaf: number,
+    name: string,
+    dtype: D,
+    meaning: Meaning & Pick<Field, "derive">,
+  ): Value<D> {
     const parts = oncePerKernel(`${leaf} ${name} ${dtype}`, () => {
       const { emitter } = trace();
       const types = partTypes(dtype);

@@ -6,7 +6,8 @@ import { tracing } from "../ir/builder.js";
 import type { Grid, Kernel, Parameter } from "../ir/nodes.js";
 import type { Source } from "../ir/tensor.js";
 import { sizeOf } from "../layout/shape.js";
-import { BoundTensor, type Binder } from "./binding.js";
+import { Tensor } from "../ir/tensor.js";
+import type { Binder } from "./binding.js";
 
 export function buildRawKernel(
   { name, params, sources }: RawTemplate,
@@ -27,7 +28,7 @@ export function buildRawKernel(
     const bound = binder.bind(args) as Readonly<Record<string, Source>>;
     const arrays = params.flatMap(({ name, dtype, access }) => {
       const tensor = bound[name];
-      if (!access || !(tensor instanceof BoundTensor)) return [];
+      if (!access || !(tensor instanceof Tensor)) return [];
       const offset = tensor.geometry.offset().parts[0] as Parameter;
       return [{ name, dtype, access, offset, buffer: tensor.storage.memory }];
     });

@@ -8,7 +8,7 @@ import type { Value } from "../../ir/value.js";
 import { apartFrom, mapInto, passThrough } from "../../kernels/map.js";
 import { stridedSource, tileInto, type Stored } from "../../kernels/pairwise.js";
 import { productFold, scaling } from "../../kernels/product.js";
-import { BLOCK, type Panel } from "../../kernels/tiles.js";
+import { RUN, type Panel } from "../../kernels/panel.js";
 import { range, sizeOf } from "../../layout/shape.js";
 import { reshaped } from "../../layout/strides.js";
 import {
@@ -35,21 +35,18 @@ import {
 /** What `im2col` would give, transposed: a row for each stop, and a depth for each tap. */
 function openPatches({ tensor, base }: Stored, window: Traced<Window>): Panel {
   const { kernel, stops, stride, padding, dilation } = window;
-  const coordinatesFrom = (first: Value, lengths: readonly Value[]): Value[][] => {
-    const last = lengths.reduce((count, length) => count.mul(length)).sub(1);
-    return range(BLOCK).map((i) => unravel(first.add(i).min(last), lengths));
-  };
+  const coordinatesOf = (flat: Value, lengths: readonly Value[]): Value[] =>
+    unravel(flat.min(lengths.reduce((count, length) => count.mul(length)).sub(1)), lengths);
   return {
     dtype: tensor.dtype,
     adjacent: "row",
-    block(row, depth) {
-      const corners = coordinatesFrom(row, stops);
-      return coordinatesFrom(depth, [tensor.length(-3), ...kernel]).map(([channel, ...tap]) => {
-        const plane = base.add(channel.mul(tensor.stride(-3)));
-        return corners.map((stop) => {
-          const at = stop.map((n, axis) => n.mul(stride[axis]).add(tap[axis].mul(dilation[axis])));
-          return paddedPixel(tensor, plane, at, padding);
-        });
+    run(row, depth) {
+      const [channel, ...tap] = coordinatesOf(depth, [tensor.length(-3), ...kernel]);
+      const plane = base.add(channel.mul(tensor.stride(-3)));
+      return range(RUN).map((i) => {
+        const stop = coordinatesOf(row.add(i), stops);
+        const at = stop.map((n, axis) => n.mul(stride[axis]).add(tap[axis].mul(dilation[axis])));
+        return paddedPixel(tensor, plane, at, padding);
       });
     },
   };

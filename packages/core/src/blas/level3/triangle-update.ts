@@ -18,15 +18,8 @@ import {
   type Factor,
 } from "../../kernels/product.js";
 import { widened } from "../../kernels/reduction.js";
-import {
-  foldTile,
-  panelAccess,
-  sideOf,
-  stridedPanel,
-  tilingFor,
-  type PanelAccess,
-  type Tiling,
-} from "../../kernels/tiles.js";
+import { panelAccess, stridedPanel, type PanelAccess } from "../../kernels/panel.js";
+import { foldTile, sideOf, tilingFor, type Tiling } from "../../kernels/tiles.js";
 import { ceilDiv, sizeOf, type Shape } from "../../layout/shape.js";
 import { isRealFactor } from "../factors.js";
 import { conjugateIf, type Flag } from "../formats.js";

@@ -14,7 +14,7 @@ import { trace } from "../../ir/trace.js";
 import { Value, type ValueLike } from "../../ir/value.js";
 import { checkShape, range, sizeOf } from "../../layout/shape.js";
 import { contiguous } from "../../layout/strides.js";
-import type { BoundTensor } from "../../runtime/binding.js";
+import type { Tensor } from "../../ir/tensor.js";
 import type { Bounds } from "./bounds.js";
 import { isWritten, type Param } from "./params.js";
 
@@ -129,7 +129,7 @@ class GuardedArray implements KernelArray {
   }
 }
 
-export function argumentArray(param: Param, tensor: BoundTensor, bounds: Bounds): KernelArray {
+export function argumentArray(param: Param, tensor: Tensor, bounds: Bounds): KernelArray {
   const lengths = range(tensor.geometry.rank).map((axis) => tensor.length(axis));
   const cells: Cells = {
     locate: (indices) => tensor.locate(indices.map((index, axis) => asIndex(index, lengths[axis]))),

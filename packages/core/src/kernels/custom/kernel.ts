@@ -6,7 +6,7 @@ import { CHECKED, type FaultLogArgument, type Template } from "../../api/launch.
 import { checkingComparisons } from "../../ir/comparisons.js";
 import type { Grid } from "../../ir/nodes.js";
 import { sizeOf } from "../../layout/shape.js";
-import { BoundTensor } from "../../runtime/binding.js";
+import { Tensor } from "../../ir/tensor.js";
 import { checkFunction } from "../call.js";
 import { argumentArray } from "./arrays.js";
 import { BoundsChecks, UNCHECKED } from "./bounds.js";
@@ -53,7 +53,7 @@ class TracedDefinition extends Definition {
         const bounds = log ? new BoundsChecks(log, inner) : UNCHECKED;
         const args = paramList.map((param) => {
           const operand = operands[param.name];
-          return operand instanceof BoundTensor
+          return operand instanceof Tensor
             ? [param.name, argumentArray(param, operand, bounds)]
             : [param.name, operand.at().astype(param.dtype)];
         });

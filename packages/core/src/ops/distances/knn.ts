@@ -27,12 +27,15 @@ import { RUN, Selection, type Shortlists } from "./shortlists.js";
 /** The longest list that one thread keeps sorted by insertion. */
 const LONGEST_LIST = 64;
 
+/** Merged lists set a bar that few later rows pass, so each stretch can be this much longer. */
+const GROWTH = 3;
+
 /** How the matrix of distances is cut up. */
 interface Blocking {
   /** The queries and the rows of data in a block. */
   readonly height: number;
   readonly width: number;
-  /** The lists that each query has, and how many rows of data they see before they are merged. */
+  /** The lists that each query has, and the most rows of data that they see before they are merged. */
   readonly lanes: number;
   readonly span: number;
 }
@@ -47,7 +50,9 @@ function blockingFor(profile: Profile, { batch, m, n, dtype }: Pairs, k: number)
   const bytes = fillingGroups * longestChain * (isShort ? 256 : 64);
   const cells = bytes / Math.max(4, itemSize(dtype)) / sizeOf(batch);
   const height = Math.min(m, powerOfTwo(Math.floor, Math.min(2 * Math.sqrt(cells), cells / 4 / k)));
-  const width = Math.min(n, Math.max(RUN, powerOfTwo(Math.floor, cells / height)));
+  const widest = Math.max(RUN, powerOfTwo(Math.floor, cells / height));
+  const grain = Math.min(widest, profile.tileThreads * profile.tileResults);
+  const width = Math.min(n, grain * ceilDiv(n, grain * ceilDiv(n, widest)));
   // A list that is shorter than k may drop nothing, so it sees no more than it holds.
   if (!isShort)
     return { height, width, lanes: powerOfTwo(Math.ceil, width / LONGEST_LIST), span: width };
@@ -88,18 +93,25 @@ function planKnn(
 
   const nearestTo = (some: GpuArray): Shortlists => {
     const shape = [...batch, some.shape[some.ndim - 2]];
-    const block = planner.allocate([...shape, pitch], dtype);
-    const sift = (first: number): Shortlists => {
+    const padded = planner.allocate([...shape, pitch], dtype);
+    const block = padded.slice("...", { stop: width });
+    const candidates = padded.reshape([-1, pitch]).slice(":", { stop: width });
+    const sift = (first: number, stop: number, kept?: Shortlists): Shortlists => {
       const lists = selection.blank([sizeOf(shape), lanes, Math.min(k, LONGEST_LIST)]);
-      for (const start of startsBelow(span, width).map((offset) => first + offset)) {
-        const used = { stop: Math.min(width, n - start) };
-        distancesInto(planner, measure, some, rowsOf(data, start, width), block.slice("...", used));
-        selection.offer(lists, block.reshape([-1, pitch]).slice(":", used), start);
+      for (const start of startsBelow(stop - first, width).map((offset) => first + offset)) {
+        // The last block goes back to be as wide as the others, so that equal rows round alike.
+        const firstIndex = Math.min(start, n - width);
+        distancesInto(planner, measure, some, rowsOf(data, firstIndex, width), block);
+        selection.offer(lists, { candidates, firstIndex, skipped: start - firstIndex }, kept);
       }
       return selection.mergeLanes(lists);
     };
-    const [, ...later] = startsBelow(n, span);
-    return later.reduce((kept, first) => selection.merge(kept, sift(first)), sift(0));
+    let kept = sift(0, width);
+    for (let first = width, stop; first < n; first = stop) {
+      stop = Math.min(n, first + Math.min(span, GROWTH * first));
+      kept = selection.merge(kept, sift(first, stop, kept));
+    }
+    return kept;
   };
 
   for (const start of startsBelow(m, height)) {

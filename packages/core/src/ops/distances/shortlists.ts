@@ -48,29 +48,42 @@ class Shortlist {
   }
 }
 
-interface OfferArgs {
-  readonly lists: Shortlists;
+/** A matrix whose columns have indices from `firstIndex`. The first `skipped` were offered before. */
+export interface Offer {
   readonly candidates: GpuArray;
   readonly firstIndex: number;
+  readonly skipped: number;
+}
+
+interface OfferArgs extends Offer {
+  readonly lists: Shortlists;
+  /** None, or the best candidates seen before, whose last a newcomer must also beat. */
+  readonly rivals: Shortlists;
 }
 
 /** Each thread owns a list. Once that has warmed up, nearly every run fails against its last entry. */
 const offerTemplate: Template<OfferArgs, Extreme> = {
   name: "offer",
-  body(k, { lists, candidates, firstIndex }, best) {
+  body(k, { lists, rivals, candidates, firstIndex, skipped }, best) {
     const [rows, lanes, columns] = [lists[0].length(0), lists[0].length(1), candidates.length(1)];
     const [row, lane] = unravel(k.globalThread, [rows, lanes]);
     const indexOf = (column: Value): Value => column.add(firstIndex).astype(lists[1].dtype);
     k.when(row.lt(rows), () => {
       const list = new Shortlist(lists, [row, lane]);
       const last = list.length.sub(1);
-      const bar = list.get(last).map((part) => k.variable(part, "bar"));
+      const rival = rivals.map((part) => part.at(row, 0, part.length(-1).sub(1)));
+      const bar = (rivals.length > 0 ? rival : list.get(last)).map((x) => k.variable(x, "bar"));
       const qualifies = (candidate: Candidate): Value =>
         precedes(
           best,
           candidate,
           bar.map((part) => part.get()),
         );
+
+      const raiseBar = (): void => {
+        const own = list.get(last);
+        k.when(qualifies(own), () => own.forEach((part, i) => bar[i].set(part)));
+      };
 
       const insert = (candidate: Candidate): void => {
         const hole = k.variable(last, "hole");
@@ -82,8 +95,9 @@ const offerTemplate: Template<OfferArgs, Extreme> = {
           hole.set(rank.sub(1));
         });
         list.set(hole.get(), candidate);
-        list.get(last).forEach((part, i) => bar[i].set(part));
+        raiseBar();
       };
+      raiseBar();
 
       k.loop({ start: lane.mul(RUN), stop: columns, step: lanes.mul(RUN) }, (start) => {
         const run = candidates.loadRun(candidates.locate([row, start]), RUN, 1, "vector");
@@ -92,7 +106,7 @@ const offerTemplate: Template<OfferArgs, Extreme> = {
         k.when(
           alarms.reduce((a, b) => a.or(b)),
           () => {
-            k.loop({ start, stop: start.add(RUN).min(columns) }, (column) => {
+            k.loop({ start: start.max(skipped), stop: start.add(RUN).min(columns) }, (column) => {
               const candidate = [candidates.at(row, column), indexOf(column)];
               k.when(qualifies(candidate), () => insert(candidate));
             });
@@ -149,9 +163,11 @@ export class Selection {
     return lists;
   }
 
-  /** Deals the columns of `candidates`, whose indices count from `firstIndex`, out to the lanes. */
-  offer(lists: Shortlists, candidates: GpuArray, firstIndex: number): void {
-    this.#launch(offerTemplate, { lists, candidates, firstIndex }, lists[0].shape.slice(0, 2));
+  /** Deals the columns out to the lanes. */
+  offer(lists: Shortlists, offer: Offer, kept?: Shortlists): void {
+    const rivals = kept?.[0].shape[2] === this.k ? kept : [];
+    const args = { ...offer, lists, rivals };
+    this.#launch(offerTemplate, args, lists[0].shape.slice(0, 2));
   }
 
   /** The best of two sets of lists, lane by lane. */

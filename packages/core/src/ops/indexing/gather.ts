@@ -3,11 +3,12 @@ import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { CHECKED, type FaultLogArgument } from "../../api/launch.js";
 import { when } from "../../ir/control.js";
+import { unravel } from "../../ir/tensor.js";
 import { apartFrom } from "../../kernels/map.js";
 import { runWidth, spread, withLayout } from "../../kernels/operands.js";
-import { coordinatesIn, sweep } from "../../kernels/sweep.js";
+import { sweep } from "../../kernels/sweep.js";
 import { accessAlong } from "../../layout/access.js";
-import { range, sizeOf } from "../../layout/shape.js";
+import { ceilDiv, range, sizeOf } from "../../layout/shape.js";
 import { collapse, inMemoryOrder, pickAxes } from "../../layout/strides.js";
 import { alignedTo, distanceTo, selectionOf, type Selection, type Span } from "./selection.js";
 
@@ -15,19 +16,34 @@ interface Args extends Selection {
   readonly indices: GpuArray;
   readonly output: GpuArray;
   readonly length: number;
+  readonly gap: number;
   readonly checker: FaultLogArgument;
 }
 
-/** Each item is a run of `width` neighbours that share one index. */
-const gather = sweep<Args, { readonly width: number }>({
+/** Loads wait for their index, so a thread needs several in flight to keep memory busy. */
+const PARTS = 4;
+
+/** Each item is `parts` runs of `width` neighbours, `gap` apart in a row, that share one index. */
+const gather = sweep<Args, { readonly width: number; readonly parts: number }>({
   name: "gather",
   fills: true,
-  visit(run, { base, along, indices, output, length, checker }, { width }) {
-    const at = coordinatesIn(output, run.mul(width));
+  visit(item, { base, along, indices, output, length, gap, checker }, { width, parts }) {
+    const outer = range(output.geometry.rank - 1).map((axis) => output.length(axis));
+    const at = unravel(item.mul(width), [...outer, gap]);
     const { index, isValid } = checker.check(indices.at(...at), length);
+    const access = width > 1 ? "vector" : "strided";
     when(isValid, () => {
-      const position = base.locate(at).add(distanceTo(along, index));
-      output.storeRun(output.locate(at), base.loadRun(position, width, -1, "vector"));
+      const first = at[outer.length];
+      const columns = range(parts).map((part) => first.add(gap.mul(part)));
+      const isInside = columns.map((column, part) => part === 0 || column.lt(output.length(-1)));
+      const runs = columns.map((column) => {
+        const inside = column.min(output.length(-1).sub(width));
+        const position = base.locate(at.with(-1, inside)).add(distanceTo(along, index));
+        return base.loadRun(position, width, -1, access);
+      });
+      runs.forEach((run, part) =>
+        when(isInside[part], () => output.storeRun(output.locate(at.with(-1, columns[part])), run)),
+      );
     });
   },
 });
@@ -44,15 +60,19 @@ function gatherInto(
   const layouts = collapse(arrays.map((x) => pickAxes(spread(planner, x, output.shape), order)));
   const [from, by, to] = arrays.map((x, i) => withLayout(planner, x, layouts[i]));
 
-  const [last, widest] = [to.ndim - 1, runWidth(planner, [base, output])];
-  const isVectorised =
+  if (output.size === 0) return;
+  const last = to.ndim - 1;
+  const fits = (width: number): boolean =>
     by.strides[last] === 0 &&
-    [to.shape[last], ...along.layout.strides].every((n) => n % widest === 0) &&
-    [from, to].every((x) => accessAlong(x, last, widest) === "vector");
-  const width = isVectorised ? widest : 1;
+    [to.shape[last], ...along.layout.strides].every((n) => n % width === 0) &&
+    [from, to].every((x) => accessAlong(x, last, width) === "vector");
+  const width = [runWidth(planner, [base, output]), planner.profile.vectorWidth].find(fits) ?? 1;
   const length = sizeOf(along.layout.shape);
-  const args = { base: from, along, indices: by, output: to, length, checker: CHECKED };
-  gather(planner, output.size / width, args, { width });
+  const runs = to.shape[last] / width;
+  const parts = by.strides[last] === 0 && runs >= PARTS ** 2 ? PARTS : 1;
+  const gap = ceilDiv(runs, parts) * width;
+  const args = { base: from, along, indices: by, output: to, length, gap, checker: CHECKED };
+  gather(planner, (sizeOf(to.shape.slice(0, -1)) * gap) / width, args, { width, parts });
 }
 
 /** Fills `output` with what each of `indices` selects over `span`. Any of them may overlap. */

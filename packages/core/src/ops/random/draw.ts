@@ -37,17 +37,16 @@ interface Args {
   readonly out: GpuArray;
   readonly parameters: readonly ScalarArgument[];
   readonly blocks: number;
-}
-
-interface Spec {
-  readonly distribution: Distribution;
   readonly blocksPerThread: number;
 }
 
-const drawTemplate: Template<Args, Spec> = {
+/** Several blocks to a thread share the wait for the state, and the schedule of its key. */
+const MOST_ROUNDS = 8;
+
+const drawTemplate: Template<Args, Distribution> = {
   name: "draw",
   fills: true,
-  body(k, { state, out, parameters, blocks }, { distribution, blocksPerThread }) {
+  body(k, { state, out, parameters, blocks, blocksPerThread }, distribution) {
     const width = perBlock(out.dtype);
     const [key, draw] = [SEED, DRAWS].map((i) => wordsOf(state.load(k.index(i))));
     const scalars = parameters.map((parameter) => parameter.at());
@@ -69,9 +68,8 @@ const drawTemplate: Template<Args, Spec> = {
       k.when(room.ge(width), () => out.storeRun(start, values), storeTail);
     };
 
-    const span = k.groupSize * blocksPerThread;
+    const span = blocksPerThread.mul(k.groupSize);
     const first = k.group.mul(span).add(k.thread);
-    if (blocksPerThread === 1) return k.when(first.lt(blocks), () => fill(first));
     k.loop({ start: first, stop: k.group.add(1).mul(span).min(blocks), step: k.groupSize }, fill);
   },
 };
@@ -93,11 +91,13 @@ export function planDraw(
 ): GpuArray {
   const out = planner.allocate(shape, dtype);
   const blocks = ceilDiv(out.size, perBlock(dtype));
-  const { groupSize, vectorsPerThread } = planner.profile;
+  const { groupSize, vectorsPerThread, fillingGroups } = planner.profile;
+  const rounds = ceilDiv(blocks, 4 * fillingGroups * groupSize * vectorsPerThread);
+  const blocksPerThread = vectorsPerThread * Math.min(Math.max(rounds, 1), MOST_ROUNDS);
   planner.launch(drawTemplate, {
-    args: { state, out: out.reshape(out.size), parameters, blocks },
-    spec: { distribution, blocksPerThread: vectorsPerThread },
-    groups: ceilDiv(blocks, groupSize * vectorsPerThread),
+    args: { state, out: out.reshape(out.size), parameters, blocks, blocksPerThread },
+    spec: distribution,
+    groups: ceilDiv(blocks, groupSize * blocksPerThread),
   });
   planner.launch(advanceTemplate, { args: { state }, spec: undefined, groups: 1, groupSize: 1 });
   return out;

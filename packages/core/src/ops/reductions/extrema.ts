@@ -5,7 +5,13 @@ import type { Result, Results } from "../../api/inference.js";
 import { Positions } from "../../api/launch.js";
 import type { DType } from "../../dtype/dtypes.js";
 import type { IndexDType } from "../../ir/builder.js";
-import { indexedFold, valueFold, type Extreme } from "../../kernels/extremes.js";
+import {
+  appendIndexed,
+  firstIfNone,
+  indexedFold,
+  valueFold,
+  type Extreme,
+} from "../../kernels/extremes.js";
 import type { Fold } from "../../kernels/fold.js";
 import {
   checkCountable,
@@ -18,8 +24,8 @@ import {
 } from "../../kernels/reduction.js";
 import { contiguous } from "../../layout/strides.js";
 
-const indexOnly: Fold["finish"] = ([, index]) => [index];
-const valueAndIndex: Fold["finish"] = (pair) => pair;
+const indexOnly: Fold["finish"] = ([, index]) => [firstIfNone(index)];
+const valueAndIndex: Fold["finish"] = ([value, index]) => [value, firstIfNone(index)];
 
 /** Each element's index among the reduced axes, flattened in the order in which they were given. */
 function flatIndices(planner: Planner, x: GpuArray, axis: unknown): Positions {
@@ -50,7 +56,10 @@ function planIndex(
 ): GpuArray[] {
   checkNotEmpty(planner, [x], options.axis);
   if (dtype === "int32") checkCountable(planner, [x], options.axis);
-  const fold = { ...indexedFold(extreme)(dtype), finish };
+  const [shape, axes] = reducedAxes(planner, [x], options.axis);
+  const isOneAxis = axes.filter((axis) => shape[axis] > 1).length <= 1;
+  const append = isOneAxis ? appendIndexed(extreme) : undefined;
+  const fold = { ...indexedFold(extreme)(dtype), append, finish };
   return planReduction(planner, fold, [x, flatIndices(planner, x, options.axis)], options);
 }
 
