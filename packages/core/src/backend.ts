@@ -1,4 +1,5 @@
 // What the author of a backend needs. This entry is the part of the API most likely to grow.
+export type { ProfileFinder } from "./api/profile.js";
 export { printC, type CFlavour } from "./backend/c-family.js";
 export { chooseDevice, listOrNone } from "./backend/choice.js";
 export type * from "./backend/collectives.js";

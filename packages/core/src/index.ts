@@ -13,7 +13,7 @@ export type {
   StridedData,
 } from "./api/device.js";
 export type { Results } from "./api/inference.js";
-export type { Profile, ProfileOption } from "./api/profile.js";
+export type { Profile, ProfileInUse, ProfileOption } from "./api/profile.js";
 export type { RandomGenerator } from "./api/random.js";
 export type { KernelTiming, Recording, Timings } from "./api/recording.js";
 export type { DeviceLimits, DeviceSummary } from "./backend/contract.js";

@@ -50,6 +50,7 @@ export const describe = (
   target: TARGET,
   flushesSubnormals: false,
   dialect: "cuda",
+  profile: "nvidia",
   vendorBlas: hasCublas ? "cuBLAS" : undefined,
   limits: {
     maxBufferBytes: bytes,

@@ -11,6 +11,7 @@ export interface OpenClDevice extends BackendDescription {
 /** `cl_device_info`. */
 const INFO = {
   type: 0x1000,
+  vendorId: 0x1001,
   maxGroupSize: 0x1004,
   maxGroupShape: 0x1005,
   maxAllocation: 0x1010,
@@ -25,6 +26,7 @@ const INFO = {
   extensions: 0x1030,
 };
 
+const NVIDIA_VENDOR_ID = 0x10de;
 const CPU_TYPE = 1 << 1;
 const HAS_SUBNORMALS = 1 << 0;
 const CAN_ROUND_DIVISION = 1 << 7;
@@ -53,6 +55,7 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
     dialect: "opencl",
     name: text("name"),
     kind: number("type") & CPU_TYPE ? "cpu" : "gpu",
+    profile: number("vendorId") === NVIDIA_VENDOR_ID ? "nvidia" : undefined,
     identity: (["vendor", "name", "version", "driverVersion"] as const).map(text).join("\n"),
     flushesSubnormals: !(number("singleConfig") & HAS_SUBNORMALS),
     buildOptions: `-cl-std=CL1.2 -w${number("singleConfig") & CAN_ROUND_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""}`,

@@ -7,7 +7,7 @@ import type { Shape } from "../layout/shape.js";
 import type { Order } from "../layout/strides.js";
 import type { DTypeOption, GpuArray, Nested } from "./array.js";
 import type { KernelCompiler } from "./kernel.js";
-import type { Profile, ProfileOption } from "./profile.js";
+import type { ProfileInUse, ProfileOption } from "./profile.js";
 import type { RandomGenerator, RandomOptions } from "./random.js";
 import type { Recording, Timings } from "./recording.js";
 
@@ -15,6 +15,7 @@ import type { Recording, Timings } from "./recording.js";
 export interface DeviceOptions {
   /** An index into `listDevices()`, or part of a name. By default a GPU wins over a CPU driver. */
   readonly device?: number | string;
+  /** By default, the one that `gpuarray tune` saved for the device, or else its built-in one. */
   readonly profile?: ProfileOption;
   /** The most bytes to hold on the device, in arrays and in the pool together. */
   readonly memoryLimit?: number;
@@ -35,7 +36,7 @@ export interface DeviceInfo extends DeviceSummary {
   readonly dtypes: readonly DType[];
   readonly features: DeviceFeatures;
   readonly limits: DeviceLimits;
-  readonly profile: Profile;
+  readonly profile: ProfileInUse;
 }
 
 /** Device memory in bytes, with each allocation rounded up to the pool's sizes. */

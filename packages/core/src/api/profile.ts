@@ -1,39 +1,24 @@
-import type { BackendDescription } from "../backend/contract.js";
+import type { BackendDescription, DeviceSummary } from "../backend/contract.js";
+import type { BuiltInProfile, Profile, ProfileOption } from "../backend/profile.js";
 import { ArgumentError, show } from "../errors.js";
 import { MAX_RUN } from "../layout/access.js";
 
-/** The numbers that fit the same kernels to a device. Each is a power of two. */
-export interface Profile {
-  /** Threads in a group, for all kernels but the tiled ones. */
-  readonly groupSize: number;
-  /** Neighbouring elements that a thread loads at once. Narrow dtypes get as many 32-bit words. */
-  readonly vectorWidth: number;
-  /** Vectors that each thread of an elementwise kernel handles. */
-  readonly vectorsPerThread: number;
-  /** Groups needed to fill the device. Reductions are split until there are this many. */
-  readonly fillingGroups: number;
-  /** A reduction is not split into runs with fewer steps than this for each thread. */
-  readonly shortestChain: number;
-  /** The most steps that a thread folds in sequence, which bounds rounding error. */
-  readonly longestChain: number;
-  /** Threads along each side of a matrix tile. */
-  readonly tileThreads: number;
-  /** Results for each thread along each side of a large tile. */
-  readonly tileResults: number;
-  /** The length of the inner axis that a tile holds in shared memory at once. */
-  readonly tileDepth: number;
-  /** With 2, a tile fetches its next stretch of the inner axis while it works on one. */
-  readonly tileStages: number;
-  /** Launches with more groups than this are folded into two dimensions. */
-  readonly gridWidth: number;
-  /** Kernels on more elements than this use 64-bit positions. */
-  readonly narrowIndexLimit: number;
+export type { Profile, ProfileOption };
+
+/** The profile that a device runs with, and where it came from. */
+export interface ProfileInUse extends Profile {
+  /** `"tuned"` is one that `gpuarray tune` saved, and `"custom"` has changes from `openDevice`. */
+  readonly name: BuiltInProfile | "tuned" | "custom";
+  /** The file of a tuned profile. */
+  readonly file?: string;
 }
 
-/** A built-in profile, or changes to one (by default the one for the device's kind). */
-export type ProfileOption = "gpu" | "cpu" | (Partial<Profile> & { readonly base?: "gpu" | "cpu" });
+/** Finds the checked numbers that were saved for a device, if there are any. */
+export type ProfileFinder = (
+  device: DeviceSummary,
+) => { readonly file: string; readonly changes: Partial<Profile> } | undefined;
 
-const GPU: Profile = {
+const NVIDIA: Profile = {
   groupSize: 256,
   vectorWidth: 4,
   vectorsPerThread: 1,
@@ -48,6 +33,8 @@ const GPU: Profile = {
   narrowIndexLimit: 2 ** 30,
 };
 
+const GPU: Profile = { ...NVIDIA, tileDepth: 8 };
+
 /** A core does best with one thread that walks a long stretch of memory. */
 const CPU: Profile = {
   ...GPU,
@@ -60,6 +47,8 @@ const CPU: Profile = {
   tileDepth: 64,
   tileStages: 1,
 };
+
+const BUILT_IN: Readonly<Record<BuiltInProfile, Profile>> = { nvidia: NVIDIA, gpu: GPU, cpu: CPU };
 
 const BOUNDS: Readonly<Record<keyof Profile, [least: number, most: number]>> = {
   groupSize: [1, 1024],
@@ -78,29 +67,63 @@ const BOUNDS: Readonly<Record<keyof Profile, [least: number, most: number]>> = {
 
 const floorToPowerOfTwo = (n: number): number => 2 ** Math.floor(Math.log2(n));
 
-/** The profile that an option asks for, cut down to the device's limits. */
-export function resolveProfile(
-  option: ProfileOption | undefined,
-  { kind, limits }: BackendDescription,
-): Profile {
-  const { base = kind, ...changes } = typeof option === "object" ? { ...option } : { base: option };
-  if (base !== "gpu" && base !== "cpu") {
-    throw new ArgumentError(`openDevice: there is no profile ${show(base)}. Use "gpu" or "cpu".`);
-  }
-  for (const [name, value] of Object.entries<number>(changes)) {
+/** What is wrong with some of a profile's numbers, if anything. */
+export function flawIn(changes: object): string | undefined {
+  for (const [name, value] of Object.entries(changes)) {
     if (!Object.hasOwn(BOUNDS, name)) {
-      const names = Object.keys(BOUNDS).join(", ");
-      throw new ArgumentError(`openDevice: a profile has no ${show(name)}. It has ${names}.`);
+      return `a profile has no ${show(name)}. It has ${Object.keys(BOUNDS).join(", ")}.`;
     }
     const [least, most] = BOUNDS[name as keyof Profile];
-    if (value !== floorToPowerOfTwo(value) || value < least || value > most) {
-      throw new ArgumentError(
-        `openDevice: ${name} must be a power of two from ${least} to ${most}, not ${show(value)}.`,
-      );
+    const isPower = typeof value === "number" && value === floorToPowerOfTwo(value);
+    if (!isPower || value < least || value > most) {
+      return `${name} must be a power of two from ${least} to ${most}, not ${show(value)}.`;
     }
   }
-  const profile = { ...(base === "gpu" ? GPU : CPU), ...changes };
+  return undefined;
+}
+
+function parse(
+  option: ProfileOption,
+  fallback: BuiltInProfile,
+): [BuiltInProfile, Partial<Profile>] {
+  const isChanges = typeof option === "object" && option !== null && !Array.isArray(option);
+  const { base = fallback, ...changes } = isChanges ? option : { base: option };
+  if (typeof base !== "string" || !Object.hasOwn(BUILT_IN, base)) {
+    throw new ArgumentError(
+      `openDevice: there is no profile ${show(base)}. Use "nvidia", "gpu" or "cpu".`,
+    );
+  }
+  // These only say where a profile came from, so one device's `info.profile` can open another.
+  if ("name" in changes && isWhole(changes)) {
+    Reflect.deleteProperty(changes, "name");
+    Reflect.deleteProperty(changes, "file");
+  }
+  const flaw = flawIn(changes);
+  if (flaw) throw new ArgumentError(`openDevice: ${flaw}`);
+  return [base, changes];
+}
+
+const isWhole = (changes: object): boolean => Object.keys(BOUNDS).every((name) => name in changes);
+
+/** The profile asked for, or else the one saved, or else the backend's, cut down to the limits. */
+export function resolveProfile(
+  option: ProfileOption | undefined,
+  description: BackendDescription,
+  findSaved?: ProfileFinder,
+): ProfileInUse {
+  const { kind, limits } = description;
+  const [ownBase, ownChanges] = parse(description.profile ?? kind, kind);
+  const [base, changes] = parse(option === undefined ? {} : option, ownBase);
+  const saved = option === undefined ? findSaved?.(description) : undefined;
+  const profile = {
+    ...BUILT_IN[base],
+    ...(base === ownBase && ownChanges),
+    ...changes,
+    ...saved?.changes,
+  };
+  const name = Object.keys(changes).length > 0 ? "custom" : base;
   return Object.freeze({
+    ...(saved ? ({ name: "tuned", file: saved.file } as const) : ({ name } as const)),
     ...profile,
     groupSize: Math.min(profile.groupSize, floorToPowerOfTwo(limits.maxGroupSize)),
     tileThreads: Math.min(profile.tileThreads, floorToPowerOfTwo(Math.sqrt(limits.maxGroupSize))),

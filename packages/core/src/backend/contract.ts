@@ -2,6 +2,7 @@ import type { DType } from "../dtype/dtypes.js";
 import type { CompileError, GpuArrayError, OutOfMemoryError } from "../errors.js";
 import type { Grid, Kernel, Target } from "../ir/nodes.js";
 import type { Collectives } from "./collectives.js";
+import type { ProfileOption } from "./profile.js";
 
 /** A device as `listDevices` shows it. */
 export interface DeviceSummary {
@@ -34,6 +35,8 @@ export interface BackendDescription extends DeviceSummary {
   readonly vendorBlas?: string;
   /** Which of a raw kernel's sources `print` takes, such as `"wgsl"`. */
   readonly dialect?: string;
+  /** Its default profile, if not the one for its `kind`. Changes hold whenever that base is used. */
+  readonly profile?: ProfileOption;
 }
 
 /** The element strides of a batch of matrices. */

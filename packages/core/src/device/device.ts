@@ -9,7 +9,7 @@ import type {
   DeviceStats,
   MemoryUsage,
 } from "../api/device.js";
-import { resolveProfile } from "../api/profile.js";
+import { resolveProfile, type ProfileFinder } from "../api/profile.js";
 import type { RandomGenerator, RandomOptions } from "../api/random.js";
 import type { Recording, Timings } from "../api/recording.js";
 import type { Backend } from "../backend/contract.js";
@@ -136,10 +136,14 @@ export function checkDeviceOptions<T extends DeviceOptions>(
   return checkOptions("openDevice", options, ["device", "profile", "memoryLimit", ...own]);
 }
 
-/** The device for a backend, which it then owns, even if the options turn out to be wrong. */
+/**
+ * The device for a backend, which it then owns, even if the options turn out to be wrong. In Node,
+ * pass `findSavedProfile` too, and the device gets the profile that `gpuarray tune` saved for it.
+ */
 export function createDevice<Buffer, Program>(
   backend: Backend<Buffer, Program>,
   options: DeviceOptions = {},
+  findSaved?: ProfileFinder,
 ): Device {
   try {
     const { description } = backend;
@@ -156,7 +160,7 @@ export function createDevice<Buffer, Program>(
         dialect,
       }),
       limits: Object.freeze({ ...limits }),
-      profile: resolveProfile(options.profile, description),
+      profile: resolveProfile(options.profile, description, findSaved),
     });
     const { memoryLimit = Number.MAX_SAFE_INTEGER } = options;
     return new OpenedDevice(
