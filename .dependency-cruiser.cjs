@@ -45,7 +45,11 @@ const rules = [
   {
     name: "no-node-in-browser-code",
     from: {
-      path: ["^packages/(core|cpu|npy|webgpu)/src/", "^apps/cli/src/bench/"],
+      path: [
+        "^packages/(core|cpu|npy|webgpu)/src/",
+        "^apps/cli/src/(bench|transport)/",
+        "^apps/web/src/",
+      ],
       pathNot: `${CORE}node/`,
     },
     to: { dependencyTypes: ["core"] },

@@ -1,6 +1,7 @@
-# Source this to get OpenCL and WebGPU on the CPU, and NVRTC, on Debian. It installs what is missing.
+# Source this to get OpenCL and WebGPU on the CPU, NVRTC, Oclgrind and Chromium, on Debian.
+# It installs what is missing.
 
-packages=(g++ make python3 clang-format pocl-opencl-icd ocl-icd-libopencl1 libvulkan1)
+packages=(g++ make python3 clang-format pocl-opencl-icd ocl-icd-libopencl1 oclgrind libvulkan1 chromium)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   as_root=$([[ $EUID == 0 ]] || echo sudo)
   $as_root apt-get update -qq

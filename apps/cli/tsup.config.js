@@ -1,3 +1,10 @@
 import { base } from "../../tsup.base.js";
 
-export default { ...base, entry: ["src/main.ts"] };
+export default {
+  ...base,
+  entry: {
+    main: "src/main.ts",
+    bench: "src/bench/index.ts",
+    sinkhorn: "src/transport/sinkhorn.ts",
+  },
+};
