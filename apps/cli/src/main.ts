@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
 import { accuracyCommand } from "./commands/accuracy.js";
 import { benchCommand } from "./commands/bench.js";
 import { conformanceCommand } from "./commands/conformance.js";
@@ -12,6 +13,7 @@ import { note } from "./terminal.js";
 
 const program = new Command("gpuarray")
   .description("NumPy-style arrays on any GPU")
+  .version(manifest.version)
   .addCommand(demoCommand)
   .addCommand(devicesCommand)
   .addCommand(knnCommand)

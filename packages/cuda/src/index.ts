@@ -6,6 +6,7 @@ import {
   type DeviceSummary,
 } from "@gpuarray/core";
 import { checkDeviceOptions, chooseDevice, createDevice, listOrNone } from "@gpuarray/core/backend";
+import { findSavedProfile } from "@gpuarray/core/node";
 import { loadAddon, type CudaQueue } from "./addon.js";
 import { CudaBackend } from "./backend.js";
 import { Compiler } from "./compiler.js";
@@ -45,5 +46,6 @@ export async function openDevice(options?: CudaOptions): Promise<Device> {
   const queue = openQueue(ordinal, device);
   const blasPaths = cublas ? candidatesFor("cublas", device.driverMajor) : [];
   const hasCublas = firstUsable(blasPaths, (path) => (queue.openBlas(path), true)) ?? false;
-  return createDevice(new CudaBackend(queue, compiler, describe(device, hasCublas)), options);
+  const backend = new CudaBackend(queue, compiler, describe(device, hasCublas));
+  return createDevice(backend, options, findSavedProfile);
 }

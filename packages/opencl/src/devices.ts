@@ -38,6 +38,9 @@ const MATHS = MATH_OPERATORS.map((name) =>
   LOOSE.includes(name) ? (`${name}:float64` as const) : name,
 );
 
+/** With compiled code, copying into a tile is much of the time, and a wider tile copies less. */
+const PROFILES = { gpu: "gpu", cpu: { base: "cpu", tileThreads: 16 } } as const;
+
 const ADVICE =
   "Install your GPU's OpenCL driver, or PoCL to run on the CPU (on Debian, apt install pocl-opencl-icd).";
 
@@ -48,14 +51,15 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
   const number = (key: keyof typeof INFO): number =>
     answer(key).readUIntLE(0, Math.min(6, answer(key).length));
   const longest = (axis: number): number => answer("maxGroupShape").readUInt32LE(8 * axis);
+  const kind = number("type") & CPU_TYPE ? "cpu" : "gpu";
   // A quarter of the space for parameters goes to the buffers' pointers.
   const maxBuffers = Math.floor(number("maxParameterBytes") / 32);
   return {
     backend: "opencl",
     dialect: "opencl",
     name: text("name"),
-    kind: number("type") & CPU_TYPE ? "cpu" : "gpu",
-    profile: number("vendorId") === NVIDIA_VENDOR_ID ? "nvidia" : undefined,
+    kind,
+    profile: number("vendorId") === NVIDIA_VENDOR_ID ? "nvidia" : PROFILES[kind],
     identity: (["vendor", "name", "version", "driverVersion"] as const).map(text).join("\n"),
     flushesSubnormals: !(number("singleConfig") & HAS_SUBNORMALS),
     buildOptions: `-cl-std=CL1.2 -w${number("singleConfig") & CAN_ROUND_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""}`,

@@ -6,6 +6,7 @@ import {
   type DeviceSummary,
 } from "@gpuarray/core";
 import { checkDeviceOptions, chooseDevice, createDevice, listOrNone } from "@gpuarray/core/backend";
+import { findSavedProfile } from "@gpuarray/core/node";
 import { LIBRARY, loadAddon, type OpenClQueue } from "./addon.js";
 import { OpenClBackend } from "./backend.js";
 import { findDevices } from "./devices.js";
@@ -51,5 +52,6 @@ export async function openDevice(options?: OpenClOptions): Promise<Device> {
   return createDevice(
     new OpenClBackend(openQueue(index, devices[index].name, context), devices[index]),
     options,
+    findSavedProfile,
   );
 }

@@ -11,6 +11,7 @@ import {
   createDevice,
   listOrNone,
   show,
+  type ProfileFinder,
 } from "@gpuarray/core/backend";
 import { WebGpuBackend, type Provenance } from "./backend.js";
 import { capabilitiesOf, summarize } from "./description.js";
@@ -92,9 +93,13 @@ async function openBorrowed(device: GPUDevice, wanted: unknown): Promise<WebGpuB
 export const listDevicesOn = (platform: Platform): Promise<DeviceSummary[]> =>
   listOrNone(async () => summarizeAll(await findAdapters(platform)));
 
-export async function openDeviceOn(platform: Platform, options?: WebGpuOptions): Promise<Device> {
+export async function openDeviceOn(
+  platform: Platform,
+  options?: WebGpuOptions,
+  findSaved?: ProfileFinder,
+): Promise<Device> {
   const { gpuDevice, device } = checkDeviceOptions(options, "gpuDevice");
   const opening =
     gpuDevice === undefined ? openOwn(platform, device) : openBorrowed(gpuDevice, device);
-  return createDevice(await opening, options);
+  return createDevice(await opening, options, findSaved);
 }

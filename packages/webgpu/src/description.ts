@@ -8,6 +8,9 @@ export interface Capabilities {
   readonly hasImmediates: boolean;
 }
 
+/** Software renderers run the threads of a group in vector lanes, which one thread would leave idle. */
+const PROFILES = { gpu: "gpu", cpu: { base: "cpu", groupSize: 8 } } as const;
+
 export function summarize(info: GPUAdapterInfo): DeviceSummary {
   const name =
     info.device ||
@@ -43,8 +46,10 @@ export async function capabilitiesOf(
     limits.maxImmediateSize >= IMMEDIATE_BYTES && speaks(device, "immediate_address_space"),
   ]);
   const groups = limits.maxComputeWorkgroupsPerDimension;
+  const summary = summarize(info);
   const description: BackendDescription = {
-    ...summarize(info),
+    ...summary,
+    profile: PROFILES[summary.kind],
     flushesSubnormals: true,
     dialect: "wgsl",
     // WGSL's own maths functions are loose or undefined over much of their range.

@@ -1,6 +1,7 @@
 // The entry for Node, which has WebGPU through Dawn.
 /// <reference types="@webgpu/types" preserve="true" />
 import type { Device, DeviceSummary } from "@gpuarray/core";
+import { findSavedProfile } from "@gpuarray/core/node";
 import { listDevicesOn, openDeviceOn, type Platform, type WebGpuOptions } from "./adapters.js";
 import { loadDawn } from "./dawn.js";
 
@@ -23,4 +24,4 @@ export const listDevices = (): Promise<DeviceSummary[]> => listDevicesOn(platfor
 
 /** Opens a WebGPU device, or rejects with an `UnavailableError` that says what to install. */
 export const openDevice = (options?: WebGpuOptions): Promise<Device> =>
-  openDeviceOn(platform(), options);
+  openDeviceOn(platform(), options, findSavedProfile);

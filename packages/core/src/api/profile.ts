@@ -29,10 +29,12 @@ const NVIDIA: Profile = {
   tileResults: 8,
   tileDepth: 16,
   tileStages: 2,
+  longestUnroll: 64,
   gridWidth: 2 ** 30,
   narrowIndexLimit: 2 ** 30,
 };
 
+/** Shallower tiles leave room for more groups. Any tile is cut down further to fit shared memory. */
 const GPU: Profile = { ...NVIDIA, tileDepth: 8 };
 
 /** A core does best with one thread that walks a long stretch of memory. */
@@ -46,6 +48,8 @@ const CPU: Profile = {
   tileResults: 4,
   tileDepth: 64,
   tileStages: 1,
+  // Unrolling takes CPU drivers up to three times as long to compile, and gains next to nothing.
+  longestUnroll: 1,
 };
 
 const BUILT_IN: Readonly<Record<BuiltInProfile, Profile>> = { nvidia: NVIDIA, gpu: GPU, cpu: CPU };
@@ -61,6 +65,7 @@ const BOUNDS: Readonly<Record<keyof Profile, [least: number, most: number]>> = {
   tileResults: [4, 16],
   tileDepth: [4, 256],
   tileStages: [1, 2],
+  longestUnroll: [1, 2 ** 16],
   gridWidth: [1, 2 ** 30],
   narrowIndexLimit: [1, 2 ** 30],
 };

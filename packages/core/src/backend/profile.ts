@@ -20,6 +20,8 @@ export interface Profile {
   readonly tileDepth: number;
   /** With 2, a tile fetches its next stretch of the inner axis while it works on one. */
   readonly tileStages: number;
+  /** The most copies of its body that a loop gets, however many it asks for. */
+  readonly longestUnroll: number;
   /** Launches with more groups than this are folded into two dimensions. */
   readonly gridWidth: number;
   /** Kernels on more elements than this use 64-bit positions. */

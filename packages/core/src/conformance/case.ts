@@ -12,11 +12,12 @@ const STRESS = {
   shortestChain: 2,
   longestChain: 4,
   tileThreads: 4,
-  tileDepth: 8,
+  longestUnroll: 2,
   gridWidth: 4,
 } as const;
 
 export const PROFILES = {
+  /** What users get, so a profile that `gpuarray tune` saved is tested too. */
   default: undefined,
   gpu: "gpu",
   stress: STRESS,

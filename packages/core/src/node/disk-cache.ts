@@ -1,10 +1,11 @@
 // Compiled programs on disk, shared by processes that take no locks. An entry is one file, which
 // appears whole by a rename, and whose modification time is that of its last use.
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import envPaths from "env-paths";
 import { ArgumentError, show } from "../errors.js";
+import { writeWhole } from "./whole-file.js";
 
 export interface DiskCacheOptions {
   /** By default, `GPUARRAY_CACHE`, or else the user's cache folder. `"off"` stores nothing. */
@@ -134,16 +135,6 @@ export class DiskCache {
 /** The checksum covers the entry's name too, so one that ends up under another's is a miss. */
 function prefixOf(name: string, data: Uint8Array): Buffer {
   return Buffer.concat([HEADER, digest([name, data])]);
-}
-
-function writeWhole(file: string, contents: Uint8Array): void {
-  const draft = `${file}.${randomUUID()}.tmp`;
-  try {
-    fs.writeFileSync(draft, contents);
-    fs.renameSync(draft, file);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
 }
 
 /** Drafts that killed processes left are among these. Nothing uses them, so they age out. */
