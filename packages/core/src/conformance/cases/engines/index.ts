@@ -4,9 +4,11 @@ import { elementwiseCases } from "./elementwise.js";
 import { pairwiseCases } from "./pairwise.js";
 import { reductionCases } from "./reductions.js";
 import { tracingCases } from "./tracing.js";
+import { walkCases } from "./walks.js";
 
 export const cases = [
   ...elementwiseCases,
+  ...walkCases,
   ...tracingCases,
   ...arithmeticCases,
   ...castCases,
