@@ -65,6 +65,19 @@ export function scaleByPowerOfTwo(x: Value, n: Value): Value {
   return opaque(x.mul(powerOfTwo(half, x.dtype))).mul(powerOfTwo(n.sub(half), x.dtype));
 }
 
+/**
+ * 1 / x to about 1 ULP, for a positive float32 of modest size, where a correctly rounded division
+ * would cost several times as much. Negating the bits gives a first guess within an eighth.
+ */
+export function reciprocal(x: Value): Value {
+  let guess = withTopWord(x, constant(0x7ef311c7, "uint32").sub(topWord(x)));
+  const [one, negated] = [constant(1, x.dtype), x.mul(-1)];
+  for (let step = 0; step < 3; step++) {
+    guess = raw("mulAdd", x.dtype, guess, raw("mulAdd", x.dtype, negated, guess, one), guess);
+  }
+  return guess;
+}
+
 /** The first choice for a float32, and the second for a float64. */
 export const byPrecision = <T>(x: Value, single: T, double: T): T =>
   x.dtype === "float64" ? double : single;

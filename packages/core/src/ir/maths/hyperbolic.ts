@@ -1,6 +1,6 @@
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
-import { copySign, opaque, polynomial, powerOfTwo, topWord, withinMagnitude } from "./bits.js";
+import { copySign, opaque, polynomial, powerOfTwo, reciprocal, topWord, withinMagnitude } from "./bits.js";
 import { interpolant } from "./coefficients.js";
 import { expExtended, expm1, expParts, unlessTiny } from "./exponential.js";
 import { Extended } from "./extended.js";
@@ -42,10 +42,7 @@ function tanhFloat32(x: Value): Value {
   const square = a.mul(a);
   const small = raw("mulAdd", a.dtype, a.mul(square), polynomial(square, TANH_SERIES), a);
   const [m, n] = expParts(a.mul(2));
-  const large = constant(2, a.dtype)
-    .div(m.mul(powerOfTwo(n, a.dtype)).add(1))
-    .neg()
-    .add(1);
+  const large = reciprocal(m.mul(powerOfTwo(n, a.dtype)).add(1)).mul(-2).add(1);
   const isSmall = topWord(a).lt(topWord(constant(TANH_SEAM, a.dtype)));
   return unlessTiny(x, copySign(isSmall.select(small, large), x));
 }

@@ -1,7 +1,7 @@
 import { range } from "../../layout/shape.js";
 import { constant } from "../machine.js";
 import type { Value } from "../value.js";
-import { byPrecision, decompose, isFinite, opaque, polynomial, signBit, topWord } from "./bits.js";
+import { byPrecision, decompose, isFinite, opaque, polynomial, reciprocal, signBit, topWord } from "./bits.js";
 import { ln2, ln2Parts, unlessTiny } from "./exponential.js";
 import { Extended } from "./extended.js";
 import { mathFunction, nativeOr } from "./function.js";
@@ -35,7 +35,7 @@ function inDomain(x: Value, result: Value): Value {
 function logFloat32(x: Value, addend?: Value): Value {
   const [m, e] = decompose(x);
   const f = opaque(m.sub(1));
-  const s = f.div(f.add(2));
+  const s = f.mul(reciprocal(f.add(2)));
   const square = s.mul(s);
   const n = e.astype("float32");
   const [ln2High, ln2Low] = ln2Parts(x);
