@@ -2,6 +2,7 @@ import type { BackendDescription, DeviceSummary } from "../backend/contract.js";
 import type { BuiltInProfile, Profile, ProfileOption } from "../backend/profile.js";
 import { ArgumentError, show } from "../errors.js";
 import { MAX_RUN } from "../layout/access.js";
+import { floorToPowerOfTwo } from "../layout/shape.js";
 
 export type { Profile, ProfileOption };
 
@@ -27,15 +28,17 @@ const NVIDIA: Profile = {
   longestChain: 256,
   tileThreads: 16,
   tileResults: 8,
-  tileDepth: 16,
+  tileStretch: 2,
+  tileDepth: 8,
   tileStages: 2,
+  tileWeave: 2,
   longestUnroll: 64,
   gridWidth: 2 ** 30,
   narrowIndexLimit: 2 ** 30,
 };
 
-/** Shallower tiles leave room for more groups. Any tile is cut down further to fit shared memory. */
-const GPU: Profile = { ...NVIDIA, tileDepth: 8 };
+/** Other GPUs may have fewer registers. Any tile is cut down further to fit shared memory. */
+const GPU: Profile = { ...NVIDIA, tileStretch: 1, tileWeave: 1 };
 
 /** A core does best with one thread that walks a long stretch of memory. */
 const CPU: Profile = {
@@ -63,14 +66,14 @@ const BOUNDS: Readonly<Record<keyof Profile, [least: number, most: number]>> = {
   longestChain: [2, 2 ** 16],
   tileThreads: [1, 32],
   tileResults: [4, 16],
+  tileStretch: [1, 2],
   tileDepth: [4, 256],
   tileStages: [1, 2],
+  tileWeave: [1, 2],
   longestUnroll: [1, 2 ** 16],
   gridWidth: [1, 2 ** 30],
   narrowIndexLimit: [1, 2 ** 30],
 };
-
-const floorToPowerOfTwo = (n: number): number => 2 ** Math.floor(Math.log2(n));
 
 /** What is wrong with some of a profile's numbers, if anything. */
 export function flawIn(changes: object): string | undefined {

@@ -16,10 +16,17 @@ export interface Profile {
   readonly tileThreads: number;
   /** Results for each thread along each side of a large tile. */
   readonly tileResults: number;
+  /** With 2, half as many threads take twice the rows each, which needs some 240 registers. */
+  readonly tileStretch: number;
   /** The length of the inner axis that a tile holds in shared memory at once. */
   readonly tileDepth: number;
   /** With 2, a tile fetches its next stretch of the inner axis while it works on one. */
   readonly tileStages: number;
+  /**
+   * With 2, nothing parts that fetch from the arithmetic. Some compilers then weave the two
+   * together, and others put the fetch off until it is too late.
+   */
+  readonly tileWeave: number;
   /** The most copies of its body that a loop gets, however many it asks for. */
   readonly longestUnroll: number;
   /** Launches with more groups than this are folded into two dimensions. */

@@ -5,8 +5,11 @@ import type { Input, Traced } from "../api/launch.js";
 import type { DType } from "../dtype/dtypes.js";
 import { toDType } from "../ir/coerce.js";
 import { contracting, variable, type Variable } from "../ir/control.js";
+import { MATH_OPERATORS, type Operator } from "../ir/nodes.js";
 import { asData } from "../ir/tensor.js";
+import { trace } from "../ir/trace.js";
 import type { Value, ValueLike } from "../ir/value.js";
+import { expressionsOf, flatten } from "../ir/walk.js";
 import type { Shape } from "../layout/shape.js";
 import { probe, settleScalars, standIn, unknownValue } from "./probe.js";
 
@@ -57,6 +60,27 @@ export function dtypesOf(
     const results = fold.finish(accumulator.map(unknownValue), totals).map(({ dtype }) => dtype);
     return { inputs: dtypes, accumulator, results };
   });
+}
+
+/** What each of the dear operators, such as a division or a maths function, counts as. */
+const DEAR = 20;
+
+const COSTS: Partial<Record<Operator, number>> = {
+  ...Object.fromEntries([...MATH_OPERATORS, "div", "rem", "sqrt"].map((name) => [name, DEAR])),
+  cast: 0,
+  bitcast: 0,
+};
+
+/** Roughly how many instructions fold in one element of each input. */
+export function stepCost(planner: Planner, fold: Fold, dtypes: FoldDTypes): number {
+  const step = probe(planner, () => {
+    const [inputs, total] = [dtypes.inputs, dtypes.accumulator].map((own) => own.map(unknownValue));
+    return trace().emitter.block(() => void fold.combine(total, fold.map(inputs)));
+  });
+  const operations = flatten(step)
+    .flatMap(expressionsOf)
+    .filter((expression) => expression.kind === "operation");
+  return operations.reduce((sum, { operator }) => sum + (COSTS[operator] ?? 1), 0) || 1;
 }
 
 /** One thread's running result. */

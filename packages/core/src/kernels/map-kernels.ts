@@ -114,11 +114,11 @@ export const mapTemplate: Template<
   },
 };
 
-/** The elements along each side of a thread's square, which are neighbours if there are vectors. */
-export const squareSide = (width: number): number => (width > 1 ? width : 2);
+/** The elements along each side of a thread's square. They are neighbours only in vectors. */
+export const SQUARE = 4;
 
-/** Neighbouring threads share this many runs of a row, so that loads and stores both fill sectors. */
-const ROW_THREADS = 8;
+/** How many neighbouring threads follow a row. With single elements, the stores need more. */
+const rowThreads = (width: number): number => (width > 1 ? 4 : 16);
 
 /**
  * Walks the last two axes in square tiles, for inputs whose neighbours in memory lie along the
@@ -139,8 +139,10 @@ export const transposeTemplate: Template<
   body(k, args, spec) {
     const { input, output, grid } = args;
     const { width, access, isCrossed } = spec;
-    const [threads, side] = [Math.sqrt(k.groupSize), squareSide(width)];
-    const along = Math.min(ROW_THREADS, threads);
+    // Left to aim for the most groups, NVIDIA's compiler would spill the square to memory.
+    k.leaveRoomFor(1);
+    const [threads, side] = [Math.sqrt(k.groupSize), SQUARE];
+    const along = Math.min(rowThreads(width), threads);
     const rest = k.thread.shr(Math.log2(along));
     const place = [
       rest.and(threads - 1),

@@ -8,13 +8,12 @@ import { ceilDiv, range, sizeOf } from "../layout/shape.js";
 import { collapse, inMemoryOrder, pickAxes, type Layout, type Order } from "../layout/strides.js";
 import {
   mapTemplate,
-  squareSide,
+  SQUARE,
   transposeTemplate,
   type Compute,
   type MapOperands,
 } from "./map-kernels.js";
 import { overlaps, runWidth, spread, withLayout } from "./operands.js";
-import { RUN } from "./panel.js";
 
 export type { Compute };
 
@@ -54,13 +53,13 @@ function walkInTiles(planner: Planner, compute: Compute<unknown>, operands: MapO
   const { shape } = output[0];
   const [row, column] = [shape.length - 2, shape.length - 1];
   const isVectorised =
-    shape.slice(row).every((length) => length % RUN === 0) &&
-    output.every((array) => accessAlong(array, column, RUN) === "vector");
-  const width = isVectorised ? RUN : 1;
+    shape.slice(row).every((length) => length % SQUARE === 0) &&
+    output.every((array) => accessAlong(array, column, SQUARE) === "vector");
+  const width = isVectorised ? SQUARE : 1;
   const layouts = input.map((x) => spread(planner, x, shape));
   const isCrossed = layouts.map((layout) => closestAxis(layout) === row);
   const { tileThreads } = planner.profile;
-  const side = tileThreads * squareSide(width);
+  const side = tileThreads * SQUARE;
   const grid = shape.map((length, axis) => (axis < row ? length : ceilDiv(length, side)));
   planner.launch(transposeTemplate, {
     args: { ...operands, grid },

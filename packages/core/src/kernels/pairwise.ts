@@ -12,7 +12,8 @@ import { apartFrom } from "./map.js";
 import { spread, withLayout } from "./operands.js";
 import { finalSink, mergeSplits, reduceInto, type FoldJob } from "./reduce.js";
 import { RUN, panelAccess, stridedPanel, type Panel, type PanelAccess } from "./panel.js";
-import { foldTile, sideOf, tilingFor, type Tiling } from "./tiles.js";
+import { foldTile } from "./tiles.js";
+import { threadsOf, tilingFor, type Tiling } from "./tiling.js";
 
 /** One of a batch of stored operands, and how its last two axes can be loaded. */
 export interface Stored {
@@ -76,7 +77,7 @@ const pairwiseTemplate: Template<Args, Spec> = {
       fold,
       accumulator: dtypes.accumulator,
       panels: [left, right],
-      corner: [tileRow.mul(sideOf(tiling)), tileColumn.mul(sideOf(tiling))],
+      corner: [tileRow.mul(tiling.side), tileColumn.mul(tiling.side)],
       start,
       stop: start.add(chunk).min(depth),
     });
@@ -177,8 +178,8 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
   };
 
   const dtypes = dtypesOf(planner, fold, inputs, job.extras);
-  const tiling = tilingFor(planner, [sizeOf(batch), m, n], dtypes.inputs, dtypes.accumulator);
-  const tiles = [m, n].map((length) => ceilDiv(length, sideOf(tiling)));
+  const tiling = tilingFor(planner, [sizeOf(batch), m, n, depth], fold, dtypes);
+  const tiles = [m, n].map((length) => ceilDiv(length, tiling.side));
   const groups = sizeOf([...batch, ...tiles]);
   const steps = Math.max(1, ceilDiv(depth, tiling.depth));
   const stepsEach = ceilDiv(steps, splitsWanted(planner, groups, depth));
@@ -207,7 +208,7 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
       storeWidth: isVectorised ? RUN : 1,
     },
     groups: groups * splits,
-    groupSize: tiling.threads ** 2,
+    groupSize: threadsOf(tiling),
   });
   if (partial) mergeSplits(planner, fold, dtypes, partial, final);
 }

@@ -19,6 +19,8 @@ export interface Panel {
    * operand's end: what is there is never used, but must be safe to load.
    */
   run(row: Value, depth: Value): Value[];
+  /** A cheaper way to the runs at up to `RUN` depths, the first a multiple of their `count`. */
+  readonly runs?: (row: Value, depth: Value, count: number) => Value[][];
   /**
    * For a left panel with structural zeros: the depths at which a row has entries. Neither end may
    * fall as the row rises. Other depths are skipped, since a zero would turn an infinity into NaN.
@@ -34,15 +36,17 @@ export interface Span {
 /** How to load a strided panel whose last two axes are its rows and its depth. */
 export interface PanelAccess {
   readonly adjacent: Panel["adjacent"];
+  /** Whether that axis takes vector loads. */
   readonly isVector: boolean;
 }
 
 export function panelAccess(layout: Layout): PanelAccess {
   const [row, depth] = [layout.shape.length - 2, layout.shape.length - 1];
   const step = (axis: number): number => Math.abs(layout.strides[axis]) || Infinity;
+  const axis = step(row) < step(depth) ? row : depth;
   return {
-    adjacent: step(row) < step(depth) ? "row" : "depth",
-    isVector: accessAlong(layout, row, RUN) === "vector",
+    adjacent: axis === row ? "row" : "depth",
+    isVector: accessAlong(layout, axis, RUN) === "vector",
   };
 }
 
@@ -56,14 +60,23 @@ const stepTo = (tensor: Tensor, axis: number, at: Value): Value =>
 
 /** The matrix at `base` in the last two axes of a tensor. */
 export function stridedPanel(tensor: Tensor, base: Value, access: PanelAccess): Panel {
+  const { adjacent, isVector } = access;
+  const vector = (from: Value, axis: number, at: Value, count: number): Value[] => {
+    const first = at.min(tensor.length(axis).sub(1).and(-count));
+    return tensor.loadRun(from.add(first), count, axis, "vector");
+  };
+  const runs: Panel["runs"] = (row, depth, count) => {
+    const starts = range(RUN).map((i) => base.add(stepTo(tensor, -2, row.add(i))));
+    const lines = starts.map((start) => vector(start, -1, depth, count));
+    return range(count).map((d) => lines.map((line) => line[d]));
+  };
   return {
     dtype: tensor.dtype,
-    adjacent: access.adjacent,
-    run(row, depth) {
-      if (!access.isVector)
-        return range(RUN).map((i) => clampedAt(tensor, base, row.add(i), depth));
-      const first = base.add(row.min(tensor.length(-2).sub(1).and(-RUN)));
-      return tensor.loadRun(first.add(stepTo(tensor, -1, depth)), RUN, -2, "vector");
-    },
+    adjacent,
+    run: (row, depth) =>
+      isVector && adjacent === "row"
+        ? vector(base.add(stepTo(tensor, -1, depth)), -2, row, RUN)
+        : range(RUN).map((i) => clampedAt(tensor, base, row.add(i), depth)),
+    runs: isVector && adjacent === "depth" ? runs : undefined,
   };
 }

@@ -111,7 +111,8 @@ function pass(
   const lanes = lanesFor(profile, along, keptRuns, reducedRuns);
   const blocks = ceilDiv(keptRuns, profile.groupSize / lanes);
   const chain = Math.max(1, ceilDiv(reducedRuns, lanes));
-  const steps = ceilDiv(chain, splitsFor(profile, blocks, chain));
+  // A longer accumulator takes more registers, so fewer groups fill the device.
+  const steps = ceilDiv(chain, splitsFor(profile, blocks * dtypes.accumulator.length, chain));
   const splits = ceilDiv(chain, steps);
 
   const sinkLayouts = keptLayouts.slice(inputs.length);

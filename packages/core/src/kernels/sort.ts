@@ -4,7 +4,7 @@ import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import { itemSize, type DType } from "../dtype/dtypes.js";
 import type { IndexDType } from "../ir/builder.js";
-import { ceilDiv } from "../layout/shape.js";
+import { ceilDiv, floorToPowerOfTwo } from "../layout/shape.js";
 import { findCuts, mergeRuns, sortTiles, type Pass, type Precedes } from "./sort-kernels.js";
 import { byLeadingFields } from "./sort-keys.js";
 
@@ -23,7 +23,7 @@ function tileFor({ profile, info }: Planner, fields: readonly DType[]) {
   const each = recordBytes === 4 ? 15 : 7;
   const most = Math.min(TILE_BYTES / (recordBytes * each), info.limits.maxGroupSize);
   const wanted = Math.max(profile.groupSize, FEWEST_THREADS);
-  return { each, groupSize: Math.min(wanted, 2 ** Math.floor(Math.log2(most))) };
+  return { each, groupSize: Math.min(wanted, floorToPowerOfTwo(most)) };
 }
 
 /** The length of a row once each of its runs of `span` is cut to `kept`. */

@@ -74,3 +74,5 @@ export function checkAxes(operation: string, axes: unknown, rank: number): numbe
   }
   return checked;
 }
+
+export const floorToPowerOfTwo = (n: number): number => 2 ** Math.floor(Math.log2(n));

@@ -22,7 +22,8 @@ export function openMirrored(stored: Stored, { structure, above }: Traced<Traits
     return i.eq(j).select(realPart(cell), conjugateIf(isMirrored, cell));
   };
   return {
-    ...openStrided(stored),
+    dtype: stored.tensor.dtype,
+    adjacent: stored.access.adjacent,
     run: (row, depth) => range(RUN).map((i) => elementAt(row.add(i), depth)),
   };
 }
@@ -31,7 +32,8 @@ export function openTriangular(stored: Stored, traits: Traced<Traits>): Panel {
   const { below, above, isConjugated, isUnit } = traits;
   const plain = openStrided(stored);
   return {
-    ...plain,
+    dtype: plain.dtype,
+    adjacent: plain.adjacent,
     run: (row, depth) =>
       plain.run(row, depth).map((cell, i) => {
         const isOne = isUnit.ne(0).and(row.add(i).eq(depth));

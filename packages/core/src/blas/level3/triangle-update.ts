@@ -8,6 +8,7 @@ import { mapParts, realPart } from "../../ir/complex-parts.js";
 import { when } from "../../ir/control.js";
 import { unravel } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
+import { dtypesOf } from "../../kernels/fold.js";
 import { apartFrom } from "../../kernels/map.js";
 import { isSkinny, splitsWanted } from "../../kernels/pairwise.js";
 import {
@@ -19,7 +20,8 @@ import {
 } from "../../kernels/product.js";
 import { widened } from "../../kernels/reduction.js";
 import { panelAccess, stridedPanel, type PanelAccess } from "../../kernels/panel.js";
-import { foldTile, sideOf, tilingFor, type Tiling } from "../../kernels/tiles.js";
+import { foldTile } from "../../kernels/tiles.js";
+import { threadsOf, tilingFor, type Tiling } from "../../kernels/tiling.js";
 import { ceilDiv, sizeOf, type Shape } from "../../layout/shape.js";
 import { isRealFactor } from "../factors.js";
 import { conjugateIf, type Flag } from "../formats.js";
@@ -78,7 +80,7 @@ const tilesTemplate: Template<
   name: "rankK",
   body(k, args, { tiling, access }) {
     const { update, factors } = args;
-    inTriangle(k, args, sideOf(tiling), (batch, corner) => {
+    inTriangle(k, args, tiling.side, (batch, corner) => {
       const [left, right] = factors.map((x, side) =>
         stridedPanel(x, x.locate(batch), access[side]),
       );
@@ -158,9 +160,9 @@ export function addProduct(
   const { out } = update;
   const batch = out.shape.slice(0, -2);
   const [n, depth] = left.shape.slice(-2);
-  const { dtype } = out;
-  const tiling = tilingFor(planner, [sizeOf(batch), n, n], [dtype, dtype], [workingOf(dtype)]);
-  const grid = gridOver(out, sideOf(tiling));
+  const dtypes = dtypesOf(planner, productFold, [out, out]);
+  const tiling = tilingFor(planner, [sizeOf(batch), n, n, depth], productFold, dtypes);
+  const grid = gridOver(out, tiling.side);
   // A small result has few tiles to skip, and gains more from a product that splits its inner axis.
   if (isSkinny(n, n) || splitsWanted(planner, sizeOf(grid), depth) > 1)
     return updateFromWhole(planner, update, [left, right], false);
@@ -172,7 +174,7 @@ export function addProduct(
     args: { update, grid, factors },
     spec: { tiling, access: factors.map(panelAccess) },
     groups: sizeOf(grid),
-    groupSize: tiling.threads ** 2,
+    groupSize: threadsOf(tiling),
   });
 }
 

@@ -9,6 +9,7 @@ import {
   polynomial,
   powerOfTwo,
   scaleByPowerOfTwo,
+  topWord,
   withinMagnitude,
 } from "./bits.js";
 import { factorial, interpolant } from "./coefficients.js";
@@ -60,12 +61,12 @@ export function expExtended(x: Extended, doublings = 0): Value {
   return isNan(x.high).select(x.high, result);
 }
 
-/** `result`, or `x` itself where a function x + O(x²) rounds to that. It keeps the sign of zero. */
-export const unlessTiny = (x: Value, result: Value): Value =>
-  x
-    .abs()
-    .ge(2 ** -25)
-    .select(result, x);
+/** `result`, or the float32 `x` itself where a function x + O(x²) rounds to that. It keeps the sign of zero. */
+export function unlessTiny(x: Value, result: Value): Value {
+  // One comparison of bits, wrapping round, also picks out NaN.
+  const [tiny, infinity] = [2 ** -25, Infinity].map((limit) => topWord(constant(limit, "float32")));
+  return topWord(x).and(0x7fffffff).sub(tiny).le(infinity.sub(tiny)).select(result, x);
+}
 
 function expm1Float32(x: Value): Value {
   const [fraction, n] = reduce(new Extended(x.max(-20)));

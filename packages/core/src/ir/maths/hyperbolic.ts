@@ -1,6 +1,14 @@
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
-import { copySign, opaque, polynomial, powerOfTwo, reciprocal, topWord, withinMagnitude } from "./bits.js";
+import {
+  copySign,
+  opaque,
+  polynomial,
+  powerOfTwo,
+  reciprocal,
+  topWord,
+  withinMagnitude,
+} from "./bits.js";
 import { interpolant } from "./coefficients.js";
 import { expExtended, expm1, expParts, unlessTiny } from "./exponential.js";
 import { Extended } from "./extended.js";
@@ -38,11 +46,13 @@ const TANH_SERIES = interpolant(
 );
 
 function tanhFloat32(x: Value): Value {
-  const a = withinMagnitude(x.abs(), 10);
+  const a = withinMagnitude(x, 10).abs();
   const square = a.mul(a);
   const small = raw("mulAdd", a.dtype, a.mul(square), polynomial(square, TANH_SERIES), a);
   const [m, n] = expParts(a.mul(2));
-  const large = reciprocal(m.mul(powerOfTwo(n, a.dtype)).add(1)).mul(-2).add(1);
+  const large = reciprocal(m.mul(powerOfTwo(n, a.dtype)).add(1))
+    .mul(-2)
+    .add(1);
   const isSmall = topWord(a).lt(topWord(constant(TANH_SEAM, a.dtype)));
   return unlessTiny(x, copySign(isSmall.select(small, large), x));
 }

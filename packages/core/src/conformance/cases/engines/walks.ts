@@ -1,9 +1,9 @@
 // The ways in which the engines walk memory: by tiles, by vectors that a run straddles, and in parts.
-import { argmax, argmin, knn, sort, take, type DType } from "../../../index.js";
+import { argmax, argmin, cdist, knn, sort, take, type DType } from "../../../index.js";
 import { forDTypes, underProfiles, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
 import { ALL_DTYPES } from "../../numbers.js";
-import type { ViewKind } from "../../placement.js";
+import { place, VIEWS, type ViewKind } from "../../placement.js";
 import type { Trial } from "../../trial.js";
 
 async function checkTransposing(t: Trial, shape: number[], kind: ViewKind): Promise<void> {
@@ -28,7 +28,45 @@ async function checkShifts(t: Trial, dtype: DType, shifts: readonly number[]): P
   }
 }
 
+/** Small whole numbers make every order of summing exact. */
+async function checkLargeTiles(
+  t: Trial,
+  depths: readonly number[],
+  kinds: readonly ViewKind[],
+): Promise<void> {
+  const device = await t.open({
+    profile: { base: "nvidia", tileThreads: 4, fillingGroups: 1, longestUnroll: 2 },
+  });
+  for (const depth of depths) {
+    const [x, y] = [36, 50].map((rows) =>
+      HostArray.from("float32", [rows, depth], () => t.random.integer(-9, 9)),
+    );
+    const folded = (term: (a: number, b: number) => number): HostArray =>
+      HostArray.from("float32", [36, 50], (i, j) =>
+        range(depth).reduce((sum, p) => sum + term(x.at(i, p), y.at(j, p)), 0),
+      );
+    for (const kind of kinds) {
+      const [a, b] = [x, y].map((host) => place(device, host, kind).view);
+      const label = JSON.stringify([depth, kind]);
+      await t.expect(
+        cdist(a, b, { metric: "dot" }),
+        folded((u, v) => u * v),
+        { label },
+      );
+    }
+  }
+}
+
 export const walkCases: Case[] = [
+  {
+    name: "cdist: stretched tiles, whose last stage is whole or short",
+    run: (t) => checkLargeTiles(t, [264, 275], ["padded"]),
+  },
+  {
+    name: "cdist: NVIDIA's tiles, shallow and deep, on every kind of view",
+    tier: "full",
+    run: (t) => checkLargeTiles(t, [3, 8, 24, 61, 272, 277], VIEWS),
+  },
   ...underProfiles(["stress"], {
     name: "elementwise: transposed inputs, in whole and ragged tiles",
     async run(t) {

@@ -1,0 +1,86 @@
+// The shape of the tile kernel's work: the largest that registers and shared memory hold, and that
+// the results can fill.
+import type { Planner } from "../api/context.js";
+import type { Profile } from "../api/profile.js";
+import { itemSize, type DType } from "../dtype/dtypes.js";
+import { ceilDiv, floorToPowerOfTwo, sizeOf } from "../layout/shape.js";
+import { stepCost, type Fold, type FoldDTypes } from "./fold.js";
+import { RUN } from "./panel.js";
+
+export interface Tiling {
+  /** A tile is a square of results with this side. */
+  readonly side: number;
+  /** The rows and the columns of it that each thread has. */
+  readonly results: readonly [rows: number, columns: number];
+  readonly depth: number;
+  /** With 2, the next stretch of the panels is fetched while this one is folded. */
+  readonly stages: number;
+  /** How many levels of a stage lie side by side in the code. */
+  readonly unroll: number;
+  /** Whether whole stages have a loop to themselves, which then has no branch. */
+  readonly isWoven: boolean;
+  /** How many groups should fit on a core, since a lone one leaves it idle at every barrier. */
+  readonly residentGroups: number;
+}
+
+type Shape = Pick<Tiling, "side" | "results" | "depth">;
+
+export const threadsOf = ({ side, results: [rows, columns] }: Shape): number =>
+  (side / rows) * (side / columns);
+
+/** One run of padding spreads the depths of a row over the banks of shared memory. */
+export const pitchOf = ({ side }: Shape): number => side + RUN;
+
+/** A dearer step hides the loads that feed it, so a large tile would only be slow to compile. */
+const CHEAP_STEP = 8;
+
+/** About how many instructions an unrolled loop may take, to stay in the instruction cache. */
+const LOOP_BUDGET = 4096;
+const MOST_UNROLLED = 16;
+
+/** With no more stages than this, starting and ending a tile costs more than its size saves. */
+const FEW_STAGES = 32;
+
+const bytesOf = (dtypes: readonly DType[]): number =>
+  dtypes.reduce((sum, dtype) => sum + Math.max(4, itemSize(dtype)), 0);
+
+/** A batch of `m` by `n` results, each of which folds `depth` pairs. */
+type Sizes = readonly [batch: number, m: number, n: number, depth: number];
+
+function shapeFor(profile: Profile, [batch, m, n, length]: Sizes, isLight: boolean): Shape {
+  const { tileThreads, tileResults: results, tileDepth: depth } = profile;
+  const side = tileThreads * results;
+  const fillsLarge =
+    Math.min(m, n) > side / 2 &&
+    batch * ceilDiv(m, side) * ceilDiv(n, side) >= profile.fillingGroups / 8;
+  if (!isLight || !fillsLarge)
+    return { side: tileThreads * RUN, results: [RUN, RUN], depth: (depth * results) / RUN };
+  const stretch = Math.min(profile.tileStretch, tileThreads);
+  return length <= FEW_STAGES * depth
+    ? { side: side / stretch, results: [results, results], depth }
+    : { side, results: [stretch * results, results], depth };
+}
+
+export function tilingFor(planner: Planner, sizes: Sizes, fold: Fold, dtypes: FoldDTypes): Tiling {
+  const { profile, info } = planner;
+  const cost = stepCost(planner, fold, dtypes);
+  const isLight = cost <= CHEAP_STEP && bytesOf([...dtypes.inputs, ...dtypes.accumulator]) <= 12;
+  const shape = shapeFor(profile, sizes, isLight);
+  const stages = profile.tileStages;
+  const levelBytes = pitchOf(shape) * stages * bytesOf(dtypes.inputs);
+  const roomy = floorToPowerOfTwo(info.limits.maxSharedBytes / levelBytes);
+  const depth = Math.min(shape.depth, Math.max(RUN, roomy));
+
+  const results = sizeOf(shape.results);
+  const unroll = Math.min(depth, MOST_UNROLLED, floorToPowerOfTwo(LOOP_BUDGET / cost / results));
+  // With a core's 64K registers, 256 threads get as many as one can have, and 384 get 168 each.
+  const residentThreads = results * bytesOf(dtypes.accumulator) > 256 || !isLight ? 256 : 384;
+  return {
+    ...shape,
+    depth,
+    stages,
+    unroll: Math.max(1, unroll),
+    isWoven: profile.tileWeave > 1,
+    residentGroups: ceilDiv(residentThreads, threadsOf(shape)),
+  };
+}
