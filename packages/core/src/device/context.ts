@@ -55,7 +55,7 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
       return shortfall && this.faults.doubtAbout(shortfall);
     });
     this.wrapped = new WrappedMemory(this.memory);
-    this.programs = new ProgramCache(backend);
+    this.programs = new ProgramCache(backend, info.profile.longestUnroll);
     this.executor = new Executor(
       backend,
       this.memory,

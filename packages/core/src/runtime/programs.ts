@@ -1,5 +1,6 @@
 import type { RawArguments, RawTemplate, Template, Traced } from "../api/launch.js";
 import { PRODUCT_ARGUMENTS, type Backend, type MatrixProduct } from "../backend/contract.js";
+import { limitUnrolling } from "../backend/unrolling.js";
 import type { CompileError } from "../errors.js";
 import { Builder, buildKernel, builtin } from "../ir/builder.js";
 import { when } from "../ir/control.js";
@@ -54,7 +55,10 @@ export class ProgramCache {
   readonly #bySource = new Map<string, unknown>();
   readonly #pins = new Map<unknown, { count: number; isEvicted: boolean }>();
 
-  constructor(private readonly backend: Backend) {}
+  constructor(
+    private readonly backend: Backend,
+    private readonly longestUnroll: number,
+  ) {}
 
   get isFull(): boolean {
     return this.#byKey.size + this.#bySource.size > MOST_PROGRAMS;
@@ -146,7 +150,7 @@ export class ProgramCache {
     fills = false,
   ): Program {
     checkLimits(operation, kernel, this.backend.description.limits);
-    const source = this.backend.print(kernel);
+    const source = this.backend.print(limitUnrolling(kernel, this.longestUnroll));
     const handle = this.#compile(source, kernel);
     const [read, written] = [memoriesRead(kernel), memoriesWritten(kernel)];
     const useOf = (buffer: Memory): Use =>
