@@ -38,8 +38,13 @@ const MATHS = MATH_OPERATORS.map((name) =>
   LOOSE.includes(name) ? (`${name}:float64` as const) : name,
 );
 
-/** With compiled code, copying into a tile is much of the time, and a wider tile copies less. */
-const PROFILES = { gpu: "gpu", cpu: { base: "cpu", tileThreads: 16 } } as const;
+const PROFILES = {
+  // Under this compiler, weaving makes products of transposed matrices half as slow again.
+  nvidia: { base: "nvidia", tileWeave: 1 },
+  gpu: "gpu",
+  // With compiled code, copying into a tile is much of the time, and a wider tile copies less.
+  cpu: { base: "cpu", tileThreads: 16 },
+} as const;
 
 const ADVICE =
   "Install your GPU's OpenCL driver, or PoCL to run on the CPU (on Debian, apt install pocl-opencl-icd).";
@@ -59,7 +64,7 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
     dialect: "opencl",
     name: text("name"),
     kind,
-    profile: number("vendorId") === NVIDIA_VENDOR_ID ? "nvidia" : PROFILES[kind],
+    profile: number("vendorId") === NVIDIA_VENDOR_ID ? PROFILES.nvidia : PROFILES[kind],
     identity: (["vendor", "name", "version", "driverVersion"] as const).map(text).join("\n"),
     flushesSubnormals: !(number("singleConfig") & HAS_SUBNORMALS),
     buildOptions: `-cl-std=CL1.2 -w${number("singleConfig") & CAN_ROUND_DIVISION ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""}`,

@@ -1,5 +1,5 @@
 // What a GPUDevice can do, in core's terms.
-import type { DeviceSummary } from "@gpuarray/core";
+import type { DeviceSummary, ProfileOption } from "@gpuarray/core";
 import type { BackendDescription } from "@gpuarray/core/backend";
 import { IMMEDIATE_BYTES, MAX_ARGUMENT_BYTES } from "./programs.js";
 
@@ -8,8 +8,11 @@ export interface Capabilities {
   readonly hasImmediates: boolean;
 }
 
-/** Software renderers run the threads of a group in vector lanes, which one thread would leave idle. */
-const PROFILES = { gpu: "gpu", cpu: { base: "cpu", groupSize: 8 } } as const;
+function profileOf({ kind }: DeviceSummary, { vendor }: GPUAdapterInfo): ProfileOption {
+  // Software renderers run a group's threads in vector lanes, which one thread would leave idle.
+  if (kind === "cpu") return { base: "cpu", groupSize: 8 };
+  return vendor === "nvidia" ? "nvidia" : "gpu";
+}
 
 export function summarize(info: GPUAdapterInfo): DeviceSummary {
   const name =
@@ -49,7 +52,7 @@ export async function capabilitiesOf(
   const summary = summarize(info);
   const description: BackendDescription = {
     ...summary,
-    profile: PROFILES[summary.kind],
+    profile: profileOf(summary, info),
     flushesSubnormals: true,
     dialect: "wgsl",
     // WGSL's own maths functions are loose or undefined over much of their range.

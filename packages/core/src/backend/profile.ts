@@ -35,7 +35,7 @@ export interface Profile {
   readonly narrowIndexLimit: number;
 }
 
-/** The profiles for NVIDIA's own drivers, for any other GPU or API, and for CPUs. */
+/** The profiles for NVIDIA's GPUs, for any other GPU, and for CPUs. */
 export type BuiltInProfile = "nvidia" | "gpu" | "cpu";
 
 /** A built-in profile, or changes to one (by default the one that the device's backend names). */
