@@ -1,19 +1,9 @@
 import { UnavailableError } from "@gpuarray/core";
 
-/**
- * Dawn's guards against untrusted shaders, which core's kernels do not need, and CUDA and OpenCL do
- * not have. Validation stays on, and so does the clearing of new buffers, which the pool makes rare.
- */
-const UNGUARDED = [
-  // Clamps on every array index, and a counter in each loop that Tint cannot prove finite.
-  "disable_robustness",
-  "disable_workgroup_init",
-  // Tests for a zero divisor and for overflow before each integer division.
-  "disable_polyfills_on_integer_div_and_mod",
-];
-
 const FLAGS = [
-  `enable-dawn-features=${UNGUARDED.join()}`,
+  // Core's kernels stay inside their arrays, and a clamp on every index is dear. The other guards
+  // stay: without Tint's own `%`, NVIDIA's driver gets negative remainders wrong.
+  "enable-dawn-features=disable_robustness",
   // It rounds timestamps to 65 µs.
   "disable-dawn-features=timestamp_quantization",
 ];
