@@ -25,13 +25,18 @@ export const signBit = (x: Value): Value => topWord(x).shr(31).ne(0);
 export const copySign = (x: Value, sign: Value): Value =>
   withTopWord(x, topWord(x).and(0x7fffffff).or(topWord(sign).and(0x80000000)));
 
-/** A float32 cut to a magnitude, NaN too. Comparing bits is cheaper where NaN needs a test. */
-export function withinMagnitude(x: Value, limit: number): Value {
-  const magnitude = topWord(x)
-    .and(0x7fffffff)
-    .min(topWord(constant(limit, x.dtype)));
-  return withTopWord(x, magnitude.or(topWord(x).and(0x80000000)));
-}
+/** The magnitude of a float32, or `limit` if that is less or `x` is NaN. Bits need no test for NaN. */
+export const cappedMagnitude = (x: Value, limit: number): Value =>
+  withTopWord(
+    x,
+    topWord(x)
+      .and(0x7fffffff)
+      .min(topWord(constant(limit, x.dtype))),
+  );
+
+/** `copySign` for a `magnitude` whose own sign bit is known to be clear. */
+export const signedAs = (magnitude: Value, sign: Value): Value =>
+  withTopWord(magnitude, topWord(magnitude).or(topWord(sign).and(0x80000000)));
 
 export const isFinite = (x: Value): Value =>
   topWord(x)

@@ -4,13 +4,14 @@ import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
 import {
   byPrecision,
+  cappedMagnitude,
   isNan,
   opaque,
   polynomial,
   powerOfTwo,
   scaleByPowerOfTwo,
+  signedAs,
   topWord,
-  withinMagnitude,
 } from "./bits.js";
 import { factorial, interpolant } from "./coefficients.js";
 import { Extended } from "./extended.js";
@@ -75,19 +76,19 @@ function expm1Float32(x: Value): Value {
   return unlessTiny(x, scaleByPowerOfTwo(roundedSum(head, fraction), n));
 }
 
-const SHORT_SERIES = interpolant((r) => (Math.expm1(r) - r) / r ** 2, [-0.35, 0.35], 6);
+/** As `SERIES`, in the fewest terms that serve float32. No node of the uneven interval is at 0. */
+const SHORT_SERIES = interpolant((r) => (Math.expm1(r) - r) / r ** 2, [-0.347, 0.35], 5);
 
 /** e^x as 2^n · m, with an int32 n, to about 1 ULP for a float32 of modest size. */
 export function expParts(x: Value): [m: Value, n: Value] {
   const n = raw("rint", x.dtype, x.mul(Math.LOG2E));
   const [high, low] = ln2Parts(x);
   const r = opaque(x.sub(n.mul(high))).sub(n.mul(low));
-  const fraction = raw("mulAdd", x.dtype, r.mul(r), polynomial(r, SHORT_SERIES), r);
-  return [fraction.add(1), raw("cast", "int32", n)];
+  return [polynomial(r, [1, 1, ...SHORT_SERIES]), raw("cast", "int32", n)];
 }
 
 function expFloat32(x: Value): Value {
-  const [m, n] = expParts(withinMagnitude(x, 110));
+  const [m, n] = expParts(signedAs(cappedMagnitude(x, 110), x));
   return isNan(x).select(x, scaleByPowerOfTwo(m, n));
 }
 

@@ -1,13 +1,14 @@
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
 import {
+  cappedMagnitude,
   copySign,
   opaque,
   polynomial,
   powerOfTwo,
   reciprocal,
+  signedAs,
   topWord,
-  withinMagnitude,
 } from "./bits.js";
 import { interpolant } from "./coefficients.js";
 import { expExtended, expm1, expParts, unlessTiny } from "./exponential.js";
@@ -42,11 +43,11 @@ const TANH_SEAM = 0.625;
 const TANH_SERIES = interpolant(
   (square) => (Math.tanh(Math.sqrt(square)) / Math.sqrt(square) - 1) / square,
   [0, TANH_SEAM ** 2],
-  6,
+  5,
 );
 
 function tanhFloat32(x: Value): Value {
-  const a = withinMagnitude(x, 10).abs();
+  const a = cappedMagnitude(x, 10);
   const square = a.mul(a);
   const small = raw("mulAdd", a.dtype, a.mul(square), polynomial(square, TANH_SERIES), a);
   const [m, n] = expParts(a.mul(2));
@@ -54,7 +55,7 @@ function tanhFloat32(x: Value): Value {
     .mul(-2)
     .add(1);
   const isSmall = topWord(a).lt(topWord(constant(TANH_SEAM, a.dtype)));
-  return unlessTiny(x, copySign(isSmall.select(small, large), x));
+  return unlessTiny(x, signedAs(isSmall.select(small, large), x));
 }
 
 /** ln(1 + excess), or ln 2a where `a` is so large that the two agree and `excess` may overflow. */
