@@ -23,27 +23,36 @@ interface Args extends Selection {
 /** Loads wait for their index, so a thread needs several in flight to keep memory busy. */
 const PARTS = 4;
 
+/**
+ * Long rows are taken in slabs of this many runs, one slab of every row before the next. Where an
+ * index repeats, its slab is then still in the cache.
+ */
+const SLAB = 128;
+
 /** Each item is `parts` runs of `width` neighbours, `gap` apart in a row, that share one index. */
 const gather = sweep<Args, { readonly width: number; readonly parts: number }>({
   name: "gather",
   fills: true,
   visit(item, { base, along, indices, output, length, gap, checker }, { width, parts }) {
     const outer = range(output.geometry.rank - 1).map((axis) => output.length(axis));
-    const at = unravel(item.mul(width), [...outer, gap]);
+    const rowLength = output.length(-1);
+    const inSlabs = parts > 1 ? [rowLength] : [];
+    const place = unravel(item.mul(width), [...inSlabs, ...outer, gap]);
+    const at = place.slice(inSlabs.length);
+    const first = at[outer.length].add(parts > 1 ? place[0].mul(gap).mul(parts) : 0);
     const { index, isValid } = checker.check(indices.at(...at), length);
-    const access = width > 1 ? "vector" : "strided";
     when(isValid, () => {
-      const first = at[outer.length];
       const columns = range(parts).map((part) => first.add(gap.mul(part)));
-      const isInside = columns.map((column, part) => part === 0 || column.lt(output.length(-1)));
       const runs = columns.map((column) => {
-        const inside = column.min(output.length(-1).sub(width));
-        const position = base.locate(at.with(-1, inside)).add(distanceTo(along, index));
-        return base.loadRun(position, width, -1, access);
+        const inside = at.with(-1, column.min(rowLength.sub(width)));
+        const position = base.locate(inside).add(distanceTo(along, index));
+        return base.loadRun(position, width, -1, width > 1 ? "vector" : "strided");
       });
-      runs.forEach((run, part) =>
-        when(isInside[part], () => output.storeRun(output.locate(at.with(-1, columns[part])), run)),
-      );
+      for (const [part, column] of columns.entries()) {
+        when(column.lt(rowLength), () =>
+          output.storeRun(output.locate(at.with(-1, column)), runs[part]),
+        );
+      }
     });
   },
 });
@@ -70,9 +79,10 @@ function gatherInto(
   const length = sizeOf(along.layout.shape);
   const runs = to.shape[last] / width;
   const parts = by.strides[last] === 0 && runs >= PARTS ** 2 ? PARTS : 1;
-  const gap = ceilDiv(runs, parts) * width;
+  const slabs = parts > 1 ? ceilDiv(runs, SLAB) : 1;
+  const gap = ceilDiv(runs, slabs * parts) * width;
   const args = { base: from, along, indices: by, output: to, length, gap, checker: CHECKED };
-  gather(planner, (sizeOf(to.shape.slice(0, -1)) * gap) / width, args, { width, parts });
+  gather(planner, (slabs * sizeOf(to.shape.slice(0, -1)) * gap) / width, args, { width, parts });
 }
 
 /** Fills `output` with what each of `indices` selects over `span`. Any of them may overlap. */

@@ -120,7 +120,7 @@ export const walkCases: Case[] = [
   ...underProfiles([], {
     name: "indexing: take of long rows, whole and ragged",
     async run(t) {
-      for (const length of [17, 68, 131]) {
+      for (const length of [17, 68, 131, 1300]) {
         const host = t.random.array("float32", [5, length]);
         const picks = [4, 0, 4];
         const out = t.output("float32", [3, length]);
