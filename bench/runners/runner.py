@@ -10,7 +10,6 @@ import time
 
 import numpy as np
 
-BATCHES = 7
 PERIOD = 1_048_573
 
 
@@ -53,7 +52,7 @@ def time_steps(step, drain, batch_seconds):
 
     drain()
     steps, times = 1, []
-    while len(times) < BATCHES:
+    while len(times) < (31 if steps > 400 else 7):
         seconds = time_batch(steps)
         if seconds >= batch_seconds:
             times.append(seconds)

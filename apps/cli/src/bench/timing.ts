@@ -1,6 +1,7 @@
 // bench/runners/runner.py times by the same method.
 
-const BATCHES = 7;
+/** The time of a very short call is the host's, which is noisy and slow to warm up. */
+const batchesOf = (steps: number): number => (steps > 400 ? 31 : 7);
 
 export const DEFAULT_BATCH_MILLISECONDS = 20;
 
@@ -23,10 +24,10 @@ export async function timeSteps(
   // A batch that is too short starts the count again, so the warm-up lasts while steps get faster.
   let steps = 1;
   let times: number[] = [];
-  while (times.length < BATCHES) {
+  while (times.length < batchesOf(steps)) {
     const time = await timeBatch(steps);
     if (time >= batchMilliseconds) times.push(time);
     else [steps, times] = [Math.ceil(steps * Math.min(10, (1.2 * batchMilliseconds) / time)), []];
   }
-  return (1000 * times.sort((a, b) => a - b)[BATCHES >> 1]) / steps;
+  return (1000 * times.sort((a, b) => a - b)[times.length >> 1]) / steps;
 }
