@@ -74,7 +74,12 @@ export function show(value: unknown): string {
     const items = value.slice(0, 12).map((item) => (Array.isArray(item) ? "[...]" : show(item)));
     return `[${items.join(", ")}${value.length > items.length ? ", ..." : ""}]`;
   }
-  if ("re" in value && "im" in value) return `{ re: ${show(value.re)}, im: ${show(value.im)} }`;
+  if ("re" in value && "im" in value) {
+    const [re, im] = [value.re, value.im].map((part) =>
+      Object(part) === part ? "..." : show(part),
+    );
+    return `{ re: ${re}, im: ${im} }`;
+  }
   const type = Object.prototype.toString.call(value).slice("[object ".length, -1);
   return type === "Object" ? "an object" : `an object of type ${type}`;
 }

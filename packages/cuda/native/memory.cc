@@ -99,6 +99,11 @@ void Queue::download(Call info) {
   check(driver_.memcpyDtoHAsync(staging.start.get(), from, length, stream()), "cuMemcpyDtoHAsync");
 }
 
+void Queue::populate(Call info) {
+  enter();
+  copier_.populate(toBytes(info[0]));
+}
+
 void Queue::collect(Call info) {
   const Staging& staging = stagings_.at(info[0]);
   const Bytes into = toBytes(info[1]);

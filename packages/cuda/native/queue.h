@@ -56,7 +56,7 @@ class Queue : public Napi::ObjectWrap<Queue> {
   void free(Call info);
   Napi::Value allocateStaging(Call info);
   void freeStaging(Call info);
-  void populate(Call info) { copier_.populate(toBytes(info[0])); }
+  void populate(Call info);
   void upload(Call info);
   void download(Call info);
   void collect(Call info);

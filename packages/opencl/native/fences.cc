@@ -9,22 +9,25 @@ constexpr Flags kProfiling = 1 << 1;
 constexpr uint32_t kStartTime = 0x1282;
 constexpr uint32_t kEndTime = 0x1283;
 
+[[noreturn]] void failAsLost(Napi::Env env, Status status) {
+  fail(env, "lost", "Queued work failed with OpenCL error " + std::to_string(status));
+}
+
 }  // namespace
 
+// A queue that cannot even take a marker has been ended by earlier work.
 void Queue::mark(Owned<Handle>& event) {
-  check(driver_.enqueueMarkerWithWaitList(queue(), 0, nullptr, event.receive(driver_.releaseEvent)),
-        "clEnqueueMarkerWithWaitList");
-  check(driver_.flush(queue()), "clFlush");
+  Status status =
+      driver_.enqueueMarkerWithWaitList(queue(), 0, nullptr, event.receive(driver_.releaseEvent));
+  if (status == 0) status = driver_.flush(queue());
+  if (status != 0) failAsLost(Env(), status);
 }
 
 bool Queue::isComplete(Handle event) {
   Status state = 0;
   const Status status =
       driver_.getEventInfo(event, kExecutionStatus, sizeof state, &state, nullptr);
-  if (status != 0 || state < 0) {
-    fail(Env(), "lost",
-         "Queued work failed with OpenCL error " + std::to_string(status != 0 ? status : state));
-  }
+  if (status != 0 || state < 0) failAsLost(Env(), status != 0 ? status : state);
   return state == 0;
 }
 

@@ -162,4 +162,5 @@ export interface GpuArray<out D extends DType = DType> extends Disposable {
 }
 
 export const isGpuArray = (value: unknown): value is GpuArray =>
-  typeof value === "object" && value !== null && INTERNALS in value;
+  // A device has internals too, but only an array is its own.
+  typeof value === "object" && value !== null && (value as GpuArray)[INTERNALS] === value;

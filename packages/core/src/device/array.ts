@@ -19,7 +19,7 @@ import {
   type ElementOf,
   type TypedArray,
 } from "../dtype/elements.js";
-import { ArgumentError, ShapeError, show } from "../errors.js";
+import { ArgumentError, OutOfMemoryError, ShapeError, show } from "../errors.js";
 import { checkShape, type Shape } from "../layout/shape.js";
 import { sliced, type SliceArgument } from "../layout/slicing.js";
 import {
@@ -72,6 +72,13 @@ export function homeOf(operation: string, device: unknown): ArrayHome {
 
 /** The public interfaces infer each result's dtype, which an implementation cannot restate. */
 export const typed = (result: GpuArray): never => result as never;
+
+/** Lists much larger than this would exhaust the JavaScript heap, which ends the process. */
+const MOST_LIST_ITEMS = 2 ** 25;
+
+/** The elements and inner lists that nested lists of this shape hold. */
+const listItemsOf = (shape: Shape): number =>
+  shape.reduceRight((inner, length) => length * (inner + 1), 0);
 
 export class DeviceArray<D extends DType = DType>
   extends ArrayHandle<D>
@@ -171,7 +178,14 @@ export class DeviceArray<D extends DType = DType>
 
   toArray(): Promise<Nested<ElementOf<D>>> {
     const { dtype, shape } = this;
-    return this.#read("toArray", (bytes) => toLists(decode(bytes, dtype), dtype, shape));
+    if (listItemsOf(shape) <= MOST_LIST_ITEMS)
+      return this.#read("toArray", (bytes) => toLists(decode(bytes, dtype), dtype, shape));
+    return Promise.reject(
+      new ShapeError(
+        `toArray: lists of shape ${show(shape)} would hold over ${MOST_LIST_ITEMS} items. ` +
+          `Use data, which gives a typed array, or read a slice.`,
+      ),
+    );
   }
 
   item(): Promise<ElementOf<D>> {
@@ -269,13 +283,25 @@ export class DeviceArray<D extends DType = DType>
   /** Queues the read before its first `await`, so that it sees the array as it is now. */
   async #fetch<T>(operation: string, convert: (bytes: ArrayBuffer) => T): Promise<T> {
     const source = isContiguous(this) ? this : copy(operation, this);
-    let bytes: Promise<ArrayBuffer>;
     try {
-      bytes = this.context.read(operation, source);
+      return convert(await this.#bytesOf(operation, source));
+    } catch (cause) {
+      if (!(cause instanceof RangeError)) throw cause;
+      throw new OutOfMemoryError(
+        `${operation}: JavaScript has no room for a ${this.dtype} array of shape ` +
+          `${show(this.shape)} (${cause.message}). Read it in slices.`,
+        { cause },
+      );
+    }
+  }
+
+  /** Frees `source` as soon as its read is queued, if it is a copy of this array. */
+  #bytesOf(operation: string, source: DeviceArray<D>): Promise<ArrayBuffer> {
+    try {
+      return this.context.read(operation, source);
     } finally {
       if (source !== this) source.dispose();
     }
-    return convert(await bytes);
   }
 
   static {

@@ -19,6 +19,9 @@ const [LIST, RECORD, SCALAR, ALIAS, END] = [[], [], [], [], []];
 
 const MOST_ENTRIES = 100_000;
 
+/** Far more than any operation's arguments nest. A list may even hold itself. */
+const DEEPEST = 32;
+
 /** Finds a call's plan by everything that the plan could depend on. */
 export class PlanCache {
   #root = new Entry();
@@ -37,6 +40,7 @@ export class PlanCache {
       this.#step(this.#step(this.#root, body), operation),
       args,
       operands,
+      0,
     );
   }
 
@@ -64,16 +68,31 @@ export class PlanCache {
     return (entry.last = next);
   }
 
-  #walkAll(operation: string, from: Entry, items: readonly unknown[], operands: Operands): Entry {
+  #walkAll(
+    operation: string,
+    from: Entry,
+    items: readonly unknown[],
+    operands: Operands,
+    depth: number,
+  ): Entry {
     let entry = from;
-    for (let i = 0; i < items.length; i++) entry = this.#walk(operation, entry, items[i], operands);
+    for (let i = 0; i < items.length; i++)
+      entry = this.#walk(operation, entry, items[i], operands, depth);
     return entry;
   }
 
-  #walk(operation: string, from: Entry, arg: unknown, operands: Operands): Entry {
+  #walk(operation: string, from: Entry, arg: unknown, operands: Operands, depth: number): Entry {
     if (typeof arg !== "object") return this.#step(from, arg);
+    if (depth > DEEPEST) {
+      throw new ArgumentError(
+        `${operation}: an argument nests over ${DEEPEST} deep, or holds itself.`,
+      );
+    }
     if (Array.isArray(arg)) {
-      return this.#step(this.#walkAll(operation, this.#step(from, LIST), arg, operands), END);
+      return this.#step(
+        this.#walkAll(operation, this.#step(from, LIST), arg, operands, depth + 1),
+        END,
+      );
     }
     if (arg instanceof ArrayHandle) {
       return this.#array(operation, from, arg as ArrayHandle, operands.arrays);
@@ -86,7 +105,7 @@ export class PlanCache {
     if (!isPlainObject(arg)) return this.#step(from, arg);
     let entry = this.#step(from, RECORD);
     for (const key in arg)
-      entry = this.#walk(operation, this.#step(entry, key), arg[key], operands);
+      entry = this.#walk(operation, this.#step(entry, key), arg[key], operands, depth + 1);
     return this.#step(entry, END);
   }
 
