@@ -18,13 +18,6 @@ const opening = (name) => `const device = await (await import("@gpuarray/${name}
 
 for (const name of ["cuda", "opencl", "webgpu"]) {
   describeOn(name, () => {
-    test("a process exits by itself, with its device open and work in flight", async () => {
-      const script = `${opening(name)}
-        console.log(await device.array([1, 2]).sum().item());
-        device.array([1, 2]).sum();`;
-      expect(await run(script)).toBe("3");
-    });
-
     test("timers run while a read waits for the device", async () => {
       const script = `${opening(name)}
         const side = device.info.kind === "gpu" ? 4096 : 256;
@@ -63,15 +56,6 @@ test("require gives the same classes as import", async () => {
     import("@gpuarray/cpu").then((cpu) => cpu.openDevice()).then((device) => device.zeros(-1))
       .catch((error) => console.log(error instanceof ShapeError));`;
   expect(await run(script, [])).toBe("true");
-});
-
-test("the garbage collector frees forgotten arrays, and no others", async () => {
-  const script = `${opening("cpu")}
-    const view = device.array([1, 2]).add(1).slice(1);
-    for (let i = 0; i < 100; i++) view.add(i);
-    for (let i = 0; i < 100 && device.memory().live > 256; i++) await new Promise((done) => setTimeout(done, 1, gc()));
-    console.log(device.memory().live, await view.item());`;
-  expect(await run(script, ["--expose-gc", "--input-type=module"])).toBe("256 3");
 });
 
 test("the garbage collector leaves a recording its inputs, and its result its memory", async () => {

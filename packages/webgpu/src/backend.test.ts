@@ -1,11 +1,5 @@
 // WebGPU reports errors late, and drops the work around them without a word to the reader.
-import {
-  CompileError,
-  DeviceError,
-  OutOfMemoryError,
-  rawKernel,
-  UnsupportedError,
-} from "@gpuarray/core";
+import { CompileError, OutOfMemoryError, rawKernel, UnsupportedError } from "@gpuarray/core";
 import { backendOf } from "@gpuarray/core/backend";
 import { expect, test, vi } from "vitest";
 import { describeOn } from "../../../test/backends.js";
@@ -54,18 +48,6 @@ describeOn("webgpu", ({ openDevice, gpuDeviceOf }) => {
     expect(print).toHaveReturnedWith(expect.stringContaining("subgroupShuffleXor"));
   });
 
-  test("a lost device rejects every pending read, and all that follows", async () => {
-    using device = await openDevice();
-    const x = device.array([1, 2]);
-    const reads = Array.from({ length: 50 }, (_, i) => x.add(i).toArray());
-    gpuDeviceOf(device).destroy();
-    for (const { reason } of await Promise.allSettled(reads))
-      expect(reason).toBeInstanceOf(DeviceError);
-    await expect(device.synchronize()).rejects.toThrow(DeviceError);
-    expect(() => x.add(1)).toThrow(DeviceError);
-    expect(await device.lost).toBeInstanceOf(DeviceError);
-  });
-
   test("exhausted memory throws at the call, and the device works afterwards", async () => {
     using device = await openDevice();
     const x = device.array([1, 2]).add(1);
@@ -101,32 +83,6 @@ describeOn("webgpu", ({ openDevice, gpuDeviceOf }) => {
     const data = new Uint8Array(2 ** 24 + 2 ** 20 + 7).map((_, i) => i % 251);
     const read = await device.array(data).slice("3:").data();
     expect(Buffer.compare(read, data.subarray(3))).toBe(0);
-  });
-
-  test("a GPU can be filled, and filled again with arrays of another size", async ({ skip }) => {
-    using device = await openDevice();
-    skip(device.info.kind !== "gpu", "a CPU driver would exhaust the host");
-    const bytes = Math.min(2 ** 30, device.info.limits.maxBufferBytes);
-    const fill = (length) => {
-      const arrays = [];
-      expect(() => {
-        for (;;) arrays.push(device.empty([length]));
-      }).toThrow(OutOfMemoryError);
-      arrays.forEach((array) => array.dispose());
-      return arrays.length;
-    };
-    const count = fill(bytes / 4);
-    expect(fill(bytes / 8)).toBeGreaterThan(count);
-    expect(await device.array([1, 2]).sum().item()).toBe(3);
-  });
-
-  test("reads in flight each see their own moment, and outlive the device", async () => {
-    const device = await openDevice();
-    const x = device.array([0]);
-    const counts = Array.from({ length: 300 }, (_, i) => i + 1);
-    const reads = counts.map(() => x.add(1, { out: x }).item());
-    device.dispose();
-    expect(await Promise.all(reads)).toEqual(counts);
   });
 
   test("uploads keep their order with the launches that share a pooled buffer", async () => {

@@ -1,0 +1,24 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { required } from "../report-backends.js";
+
+/** One case for each kind of kernel that shares memory between its threads. */
+const CASES = [
+  "reductions: every length of one axis",
+  "matmul: sizes on either side .*stress",
+  "knn: best first",
+  "indexing: (take, put|nonzero).*stress",
+  "ordering: cumsum of every",
+  "ordering: sort puts edge values",
+  "kernels: every thread gets",
+];
+
+const isWanted = required.includes("oclgrind") || existsSync("/usr/lib/oclgrind");
+
+test.runIf(isWanted)("Oclgrind finds a planted race, and none in the engines", async () => {
+  const args = ["scripts/sanitize.js", "oclgrind", "--jobs=1", `--filter=^(${CASES.join("|")})`];
+  const { stdout } = await promisify(execFile)(process.execPath, args).catch((error) => error);
+  expect(stdout).toMatch(/the planted fault was found, and the 10 cases are clean/);
+});
