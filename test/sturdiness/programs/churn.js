@@ -94,6 +94,8 @@ async function repeat(count, round) {
     await round();
     // Work that waits in a driver's queue takes memory too.
     if (i % 250 === 0) await device.synchronize();
+    // So does garbage, and the allocator keeps whatever it once needed.
+    if (i % Math.ceil(count / 20) === 0) globalThis.gc();
   }
   return measure();
 }
