@@ -5,8 +5,9 @@ export default defineConfig({
   oxc: { target: "es2022" },
   test: {
     include: ["{packages,apps}/*/src/**/*.test.ts", "test/**/*.test.ts"],
-    // Tests must neither use nor fill the user's cache of programs.
-    env: { GPUARRAY_CACHE: "off" },
+    exclude: ["test/install/**"],
+    // Tests must neither use nor change the user's cached programs and tuned profiles.
+    env: { GPUARRAY_CACHE: "off", GPUARRAY_PROFILES: "off" },
     globalSetup: "test/report-backends.ts",
     // Ending a worker thread while Dawn has a read pending aborts the process.
     pool: "forks",

@@ -1,4 +1,4 @@
-// Lets `npm start` and `npm test` work on a fresh clone, and after a pull that changes dependencies.
+// Lets `npm start`, `npm test` and `npm pack` work on a fresh clone, and after dependencies change.
 import { execSync } from "node:child_process";
 import { statSync } from "node:fs";
 
@@ -6,5 +6,7 @@ const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ??
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
   console.log("Installing dependencies...");
-  execSync("npm ci --include=dev --loglevel=error", { stdio: "inherit" });
+  // The caller builds, so scripts would build twice. A caller's `--dry-run` is inherited.
+  const flags = "--include=dev --ignore-scripts --dry-run=false --loglevel=error";
+  execSync(`npm ci ${flags}`, { stdio: "inherit" });
 }

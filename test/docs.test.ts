@@ -1,9 +1,9 @@
 // The manual's examples must type-check, and those that are whole programs must run.
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import ts from "typescript";
-import { describe, expect, test } from "vitest";
+import { describe, expect, inject, test } from "vitest";
 import { examplesOf, packageOf, PAGES } from "./examples.js";
 
 describe.for(PAGES.filter((page) => examplesOf(page).some(({ isProgram }) => isProgram)))(
@@ -12,7 +12,10 @@ describe.for(PAGES.filter((page) => examplesOf(page).some(({ isProgram }) => isP
     const folder = packageOf(page);
     const programs = examplesOf(page).filter(({ isProgram }) => isProgram);
 
-    test.for(programs)("the program at line $line runs", ({ name }) => {
+    // A backend's README is the one page whose programs need that backend.
+    const isMissing = basename(dirname(page)) in inject("missingBackends");
+
+    test.skipIf(isMissing).for(programs)("the program at line $line runs", ({ name }) => {
       const { status, stderr } = spawnSync(process.execPath, [join(folder, `${name}.js`)], {
         encoding: "utf8",
       });

@@ -4,9 +4,12 @@ import { join, resolve } from "node:path";
 import ts from "typescript";
 import { scratchFolder } from "./scratch-folder.js";
 
-export const PAGES = ["README.md", ...readdirSync("docs").map((page) => `docs/${page}`)].filter(
-  (page) => page.endsWith(".md"),
-);
+const inside = (folder) => readdirSync(folder).map((name) => `${folder}/${name}`);
+
+export const PAGES = [
+  ...[".", ...inside("packages")].map((folder) => join(folder, "README.md")),
+  ...inside("docs").filter((page) => page.endsWith(".md")),
+];
 
 /** A page's programs, which start with an import, and its modules, which start with their names. */
 export function examplesOf(page) {

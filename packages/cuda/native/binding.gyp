@@ -17,7 +17,8 @@
       ],
       "include_dirs": [
         "<!(node -p \"require('node-addon-api').include_dir\")",
-        "<!(node -p \"path.join(require.resolve('@gpuarray/core/package.json'), '../include')\")",
+        # Relative, since gyp does not quote a path that has spaces.
+        "<!(node -p \"path.relative('.', require.resolve('@gpuarray/core/package.json') + '/../include')\")",
       ],
       "defines": [
         "NAPI_VERSION=8",
@@ -26,9 +27,9 @@
         "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS",
       ],
       "cflags_cc!": ["-fno-exceptions"],
-      "cflags_cc": ["-Wall", "-Wextra", "-Werror", "-fvisibility=hidden"],
-      "xcode_settings": {"GCC_ENABLE_CPP_EXCEPTIONS": "YES", "GCC_TREAT_WARNINGS_AS_ERRORS": "YES"},
-      "msvs_settings": {"VCCLCompilerTool": {"ExceptionHandling": 1, "WarnAsError": "true"}},
+      "cflags_cc": ["-Wall", "-Wextra", "-fvisibility=hidden"],
+      "xcode_settings": {"GCC_ENABLE_CPP_EXCEPTIONS": "YES"},
+      "msvs_settings": {"VCCLCompilerTool": {"ExceptionHandling": 1}},
     }
   ]
 }

@@ -1,7 +1,6 @@
 // The addon's interface, as native/ implements it.
-import { UnavailableError } from "@gpuarray/core";
 import type { CollectiveName, Kernel, NativeQueue, Stretch } from "@gpuarray/core/backend";
-import { createRequire } from "node:module";
+import { requireAddon } from "@gpuarray/core/node";
 import type { Gemm } from "./cublas.js";
 
 export interface NativeCompiler {
@@ -67,15 +66,4 @@ export interface Addon {
   Queue: new (driverPath: string, ordinal: number, hasMemoryPools: boolean) => CudaQueue;
 }
 
-export function loadAddon(): Addon {
-  try {
-    return createRequire(import.meta.url)(
-      `../prebuilds/${process.platform}-${process.arch}/cuda.node`,
-    ) as Addon;
-  } catch (cause) {
-    throw new UnavailableError(
-      "The CUDA addon is not built. Install a C++ compiler, make and Python, then run `npm run build`.",
-      { cause },
-    );
-  }
-}
+export const loadAddon = (): Addon => requireAddon("cuda", import.meta.url) as Addon;

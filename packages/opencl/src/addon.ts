@@ -1,7 +1,6 @@
 // The addon's interface, as native/ implements it.
-import { UnavailableError } from "@gpuarray/core";
 import type { Kernel, NativeQueue } from "@gpuarray/core/backend";
-import { createRequire } from "node:module";
+import { requireAddon } from "@gpuarray/core/node";
 
 export interface OpenClQueue extends NativeQueue {
   compile(source: string, options: string, kernel: Kernel): number;
@@ -31,15 +30,4 @@ const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
 /** The system's OpenCL loader. */
 export const LIBRARY = LIBRARIES[process.platform] ?? "libOpenCL.so.1";
 
-export function loadAddon(): Addon {
-  try {
-    return createRequire(import.meta.url)(
-      `../prebuilds/${process.platform}-${process.arch}/opencl.node`,
-    ) as Addon;
-  } catch (cause) {
-    throw new UnavailableError(
-      "The OpenCL addon is not built. Install a C++ compiler, make and Python, then run `npm run build`.",
-      { cause },
-    );
-  }
-}
+export const loadAddon = (): Addon => requireAddon("opencl", import.meta.url) as Addon;

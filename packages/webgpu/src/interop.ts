@@ -1,4 +1,6 @@
 // Sharing a GPUDevice and its buffers with other code, such as a renderer.
+// WebGPU's types rest on the DOM's, which a project for Node does not have.
+/// <reference lib="dom" preserve="true" />
 import { ArgumentError, type Device, type DType, type GpuArray } from "@gpuarray/core";
 import {
   backendOf,

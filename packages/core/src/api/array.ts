@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import type { DType } from "../dtype/dtypes.js";
 import type { DataOf, ElementOf, TypedArray } from "../dtype/elements.js";
 import type { InexactOf, NumericOf, RealOf, SumOf } from "../dtype/inference.js";

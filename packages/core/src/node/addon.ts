@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { UnavailableError } from "../errors.js";
 
@@ -8,13 +8,13 @@ import { UnavailableError } from "../errors.js";
  * `UnavailableError` that says how to build it.
  *
  * @param name - The addon's `target_name` in binding.gyp.
- * @param packageUrl - The package's folder.
+ * @param moduleUrl - The `import.meta.url` of a module in the package's dist/.
  */
-export function requireAddon(name: string, packageUrl: URL): unknown {
-  const folder = resolve(fileURLToPath(packageUrl));
+export function requireAddon(name: string, moduleUrl: string): unknown {
+  const folder = join(fileURLToPath(moduleUrl), "../..");
   const platform = `${process.platform}-${process.arch}`;
   try {
-    return createRequire(packageUrl)(join(folder, "prebuilds", platform, `${name}.node`));
+    return createRequire(moduleUrl)(join(folder, "prebuilds", platform, `${name}.node`));
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     const problem =

@@ -1,10 +1,10 @@
 // A library of kernels is built and packed against our tarballs. Then an application installs it.
 import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { beforeAll, expect, test } from "vitest";
-import { describeOn } from "./backends.js";
-import { install, packFolder, packWorkspaces, run } from "./installation.js";
-import { scratchFolder } from "./scratch-folder.js";
+import { beforeAll, expect, inject, test } from "vitest";
+import { describeOn } from "../backends.js";
+import { scratchFolder } from "../scratch-folder.js";
+import { install, pack, run } from "./npm.js";
 
 const BACKENDS = ["cpu", "opencl"];
 
@@ -37,25 +37,23 @@ const folder = scratchFolder({
 const [library, app] = [join(folder, "library"), join(folder, "app")];
 
 /** It checks our declarations too, without `skipLibCheck` and without Node's types. */
-const compile = (project) =>
-  run(project, process.execPath, resolve("node_modules/typescript/bin/tsc"));
+const compile = (project) => run(project, [resolve("node_modules/.bin/tsc")]);
 
 beforeAll(async () => {
-  const [core, ...backends] = await packWorkspaces(["core", ...BACKENDS], folder);
-  cpSync("test/downstream", library, { recursive: true });
-  await install(library, [core], "--no-save");
+  const [core, ...backends] = ["core", ...BACKENDS].map((name) => inject("tarballs")[name]);
+  cpSync("test/install/downstream", library, { recursive: true });
+  await install(library, [core, "--no-save"]);
   await compile(library);
-  await install(app, [core, ...backends, await packFolder(library, folder)]);
+  const { downstream } = await pack(library, folder);
+  await install(app, [core, ...backends, downstream]);
   await compile(app);
-}, 600_000);
+});
 
 for (const backend of BACKENDS) {
   describeOn(backend, () => {
     test("an installed library's kernels run", async () => {
       // The bins end where the roots are 0.5, 0.707 and 0.866, and the outer two get one more.
-      expect(await run(app, process.execPath, `dist/${backend}.js`)).toBe(
-        `${backend} 501,207,159,135\n`,
-      );
+      expect(await run(app, ["node", `dist/${backend}.js`])).toBe(`${backend} 501,207,159,135\n`);
     });
   });
 }

@@ -1,0 +1,3 @@
+import { buildAddon } from "@gpuarray/core/build-addon";
+
+buildAddon("opencl");

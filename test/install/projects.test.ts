@@ -1,0 +1,95 @@
+// Empty projects install the tarballs with install scripts off, and use them in every way.
+import { readdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { build, createLogger } from "vite";
+import { beforeAll, describe, expect, inject, test } from "vitest";
+import { scratchFolder } from "../scratch-folder.js";
+import { install, run } from "./npm.js";
+
+const tarballs = inject("tarballs");
+const installInto = (folder, names) =>
+  install(folder, ["--ignore-scripts", ...names.map((name) => tarballs[name])]);
+
+/** Prints 6, or why there is no device. It needs `core` and `backend` in scope. */
+const SUM = `
+  backend.openDevice().then(
+    async (device) => console.log(await core.sum(device.arange(4)).item()),
+    (error) => console.log(error instanceof core.UnavailableError && error.message),
+  );`;
+const importing = (backend) =>
+  `import * as core from "@gpuarray/core"; import * as backend from "@gpuarray/${backend}"; ${SUM}`;
+
+describe.for(["cpu", "cuda", "opencl", "webgpu"])("core and %s", (name) => {
+  const folder = scratchFolder({
+    "main.mjs": importing(name),
+    "main.cjs": `const core = require("@gpuarray/core"), backend = require("@gpuarray/${name}"); ${SUM}`,
+  });
+  beforeAll(() => installInto(folder, ["core", name]));
+
+  // Without a driver, it must get as far as the checkout does, which is past loading the addon.
+  test.for(["main.mjs", "main.cjs"])("work from %s", async (file) => {
+    const expected = inject("missingBackends")[name] ?? 6;
+    expect(await run(folder, ["node", file])).toBe(`${expected}\n`);
+  });
+});
+
+describe("all the packages", () => {
+  const typed = (backend) => `
+    import { sum, type GpuArray } from "@gpuarray/core";
+    import { openDevice } from "@gpuarray/${backend}";
+
+    export async function main() {
+      using device = await openDevice();
+      using total: GpuArray<"float32"> = sum(device.ones(4));
+      // @ts-expect-error It would pass if the declarations had decayed to \`any\`.
+      total satisfies GpuArray<"int32">;
+    }`;
+  const entries = ["core/backend", "core/conformance", "core/node", "cuda", "opencl", "npy"];
+  const folder = scratchFolder({
+    "cpu.mts": typed("cpu"),
+    "cpu.cts": typed("cpu"),
+    "entries.mts": entries
+      .map((entry, i) => `export * as e${i} from "@gpuarray/${entry}";`)
+      .join(""),
+    "webgpu.mts": typed("webgpu"),
+    "cpu.js": `${importing("cpu")} export * from "@gpuarray/npy";`,
+    "webgpu.js": importing("webgpu"),
+  });
+  beforeAll(() => installInto(folder, ["cli", ...readdirSync("packages")]));
+
+  test("give a command", async () => {
+    const command = [join(folder, "node_modules/.bin/gpuarray"), "devices"];
+    expect(await run(folder, command)).toMatch(/^cpu /m);
+  });
+
+  const bare = { lib: ["ES2022"], types: [] };
+  const node = { types: ["node"], typeRoots: [resolve("node_modules/@types")] };
+  describe.for([
+    ["nodenext alone", { module: "nodenext", ...bare }],
+    ["nodenext with Node's types", { module: "nodenext", ...bare, ...node }],
+    ["a bundler", { module: "preserve", lib: ["ES2022", "ESNext.Disposable", "DOM"], types: [] }],
+  ])("type-check under %s", ([, options]) => {
+    // WebGPU's declarations bring in the DOM's, which the others must do without.
+    test.for([["cpu.mts", "cpu.cts", "entries.mts"], ["webgpu.mts"]])("%s", async (files) => {
+      const compilerOptions = { ...options, target: "ES2022", strict: true, noEmit: true };
+      writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions, files }));
+      expect(await run(folder, [resolve("node_modules/.bin/tsc")])).toBe("");
+    });
+  });
+
+  test.for([
+    ["cpu", /^6\n/],
+    ["webgpu", /^There is no navigator\.gpu/],
+  ])("give Vite a browser build of %s that needs nothing of Node's", async ([name, output]) => {
+    const customLogger = createLogger("silent");
+    const warnings = [];
+    customLogger.warn = customLogger.warnOnce = (message) => warnings.push(message);
+    const rolldownOptions = {
+      input: join(folder, `${name}.js`),
+      output: { entryFileNames: "main.mjs" },
+    };
+    await build({ root: folder, customLogger, build: { rolldownOptions } });
+    expect(warnings).toEqual([]);
+    expect(await run(folder, ["node", "dist/main.mjs"])).toMatch(output);
+  });
+});
