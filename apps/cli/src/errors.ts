@@ -19,7 +19,7 @@ export function describeError(error: unknown): string {
 }
 
 /** Runs `work` on a file, and puts `subject` before any error in place of a library call's name. */
-export async function concerning<T>(subject: string, work: () => Promise<T>): Promise<T> {
+export async function concerning<T>(subject: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {

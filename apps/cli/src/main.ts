@@ -8,6 +8,7 @@ import { demoCommand } from "./commands/demo.js";
 import { devicesCommand } from "./commands/devices.js";
 import { knnCommand } from "./commands/knn.js";
 import { transportCommand } from "./commands/transport.js";
+import { tuneCommand } from "./commands/tune.js";
 import { describeError } from "./errors.js";
 import { note } from "./terminal.js";
 
@@ -20,7 +21,8 @@ const program = new Command("gpuarray")
   .addCommand(transportCommand)
   .addCommand(conformanceCommand)
   .addCommand(accuracyCommand)
-  .addCommand(benchCommand);
+  .addCommand(benchCommand)
+  .addCommand(tuneCommand);
 
 process.stdout.on("error", (error) => {
   note(`error: cannot write the output: ${describeError(error)}`);
