@@ -2,7 +2,7 @@
 import { isFloat, isInteger, itemSize, type DType } from "../dtype/dtypes.js";
 import { DTypeError, UnsupportedError } from "../errors.js";
 import { repeat, variable, when } from "./control.js";
-import { raw } from "./machine.js";
+import { bitsOfFloat, floatOfBits } from "./maths/bits.js";
 import type { AtomicOperator, Memory } from "./nodes.js";
 import { trace } from "./trace.js";
 import { Value } from "./value.js";
@@ -44,26 +44,18 @@ const has = (operator: AtomicOperator, dtype: DType): boolean =>
   dtype === "uint32" ||
   (trace().emitter.target.atomics ?? []).some((own) => own === `${operator}:${dtype}`);
 
-function bitsOf(x: Value): Value {
-  if (x.dtype === "float32") return raw("bitcast", "uint32", x);
-  if (x.dtype !== "float64") return x.astype("uint64");
-  const word = (half: "lowWord" | "highWord"): Value => raw(half, "uint32", x).astype("uint64");
-  return word("highWord").shl(32).or(word("lowWord"));
-}
+const toBits = (x: Value): Value => (isFloat(x.dtype) ? bitsOfFloat(x) : x.astype("uint64"));
 
-function fromBits(bits: Value, dtype: DType): Value {
-  if (dtype === "float32") return raw("bitcast", dtype, bits);
-  if (dtype !== "float64") return bits.astype(dtype);
-  return raw("fromWords", dtype, bits.astype("uint32"), bits.shr(32).astype("uint32"));
-}
+const fromBits = (bits: Value, dtype: DType): Value =>
+  isFloat(dtype) ? floatOfBits(bits) : bits.astype(dtype);
 
 /** Comparing bits, not numbers, lets the loop end on a NaN. */
 function retrying({ memory, index, guess }: Cell, change: (old: Value) => Value): Value {
   const first = guess();
-  const seen = variable(bitsOf(first), "seen");
+  const seen = variable(toBits(first), "seen");
   repeat((exit) => {
     const expected = seen.get();
-    const next = bitsOf(change(fromBits(expected, first.dtype)));
+    const next = toBits(change(fromBits(expected, first.dtype)));
     const found = updateCell("compareExchange", memory, index, next, expected);
     when(found.eq(expected), exit);
     seen.set(found);
@@ -99,7 +91,7 @@ export function updateAtomically(
   }
   const onBits = (): Value =>
     fromBits(
-      updateCell(operator, memory, index, bitsOf(operand), expected && bitsOf(expected)),
+      updateCell(operator, memory, index, toBits(operand), expected && toBits(expected)),
       dtype,
     );
   if (operator === "compareExchange") return onBits();

@@ -1,7 +1,7 @@
 // How values of each dtype are held in machine types, and the raw operations on those.
-import { f16round } from "@petamoriken/float16";
 import { isComplex, isFloat, itemSize, kindOf, type DType } from "../dtype/dtypes.js";
 import { realOf } from "../dtype/promotion.js";
+import { ROUNDING } from "../dtype/rounding.js";
 import { checkFits, toNumber, type Scalar } from "../dtype/scalars.js";
 import { UnsupportedError } from "../errors.js";
 import { wrapped } from "./fold.js";
@@ -41,12 +41,7 @@ export function partValues(scalar: Scalar, dtype: DType, count: number): (number
     return [re, im].flatMap((part) => partValues(part, realOf(dtype), 1));
   }
   const real = scalar as Exclude<Scalar, object>;
-  if (isFloat(dtype)) {
-    const value = toNumber(real, dtype);
-    return [
-      dtype === "float64" ? value : dtype === "float32" ? Math.fround(value) : f16round(value),
-    ];
-  }
+  if (isFloat(dtype)) return [ROUNDING[dtype](toNumber(real, dtype))];
   if (itemSize(dtype) < 8) return [Number(real)];
   const whole = BigInt(real);
   return count === 1 ? [whole] : [whole, whole >> 32n].map((w) => Number(BigInt.asUintN(32, w)));

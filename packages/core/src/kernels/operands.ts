@@ -6,10 +6,11 @@ import { Positions, ScalarArgument, type Input } from "../api/launch.js";
 import { itemSize, type DType } from "../dtype/dtypes.js";
 import { checkCast } from "../dtype/promotion.js";
 import { ArgumentError, ShapeError, show } from "../errors.js";
+import type { IndexDType } from "../ir/builder.js";
 import { MAX_RUN } from "../layout/access.js";
 import { mayOverlap } from "../layout/overlap.js";
-import { sameShape, type Shape } from "../layout/shape.js";
-import { broadcast, contiguous, type Layout } from "../layout/strides.js";
+import { range, sameShape, type Shape } from "../layout/shape.js";
+import { broadcast, collapse, contiguous, pickAxes, type Layout } from "../layout/strides.js";
 
 export function layoutOf(input: Input): Layout {
   if (input instanceof ScalarArgument) return contiguous([]);
@@ -26,12 +27,29 @@ export function withLayout<T extends Input>({ operation }: Planner, input: T, la
   return input instanceof Positions ? (new Positions(layout) as T) : input;
 }
 
+/** Layouts with the batch axes that they share collapsed. By default each is a batch of matrices. */
+export function collapseBatch(
+  layouts: readonly Layout[],
+  batchRank = layouts[0].shape.length - 2,
+): Layout[] {
+  const batchAxes = range(batchRank);
+  return collapse(layouts.map((layout) => pickAxes(layout, batchAxes))).map((batch, i) => ({
+    shape: [...batch.shape, ...layouts[i].shape.slice(batchRank)],
+    strides: [...batch.strides, ...layouts[i].strides.slice(batchRank)],
+    offset: batch.offset,
+  }));
+}
+
 /** How many neighbours a thread takes at once, so that narrow dtypes fill their loads too. */
 export function runWidth({ profile }: Planner, inputs: readonly Input[]): number {
   const sizes = inputs.filter(isGpuArray).map(({ dtype }) => itemSize(dtype));
   const bytes = sizes.length > 0 ? Math.min(Math.max(...sizes), 4) : 4;
   return Math.min((4 * profile.vectorWidth) / bytes, MAX_RUN);
 }
+
+/** The dtype of a temporary that holds numbers up to `most`. */
+export const indexDTypeFor = ({ profile }: Planner, most: number): IndexDType =>
+  most > profile.narrowIndexLimit ? "int64" : "int32";
 
 export const overlaps = (a: GpuArray, b: GpuArray): boolean =>
   a[INTERNALS].allocation === b[INTERNALS].allocation && mayOverlap(a, b);

@@ -6,10 +6,9 @@ import { unravel, type Tensor } from "../ir/tensor.js";
 import type { Value } from "../ir/value.js";
 import { accessAlong } from "../layout/access.js";
 import { ceilDiv, range, sizeOf } from "../layout/shape.js";
-import { collapse, pickAxes, type Layout } from "../layout/strides.js";
 import { dtypesOf, finished, partialSink, type Fold, type FoldDTypes, type Sink } from "./fold.js";
 import { apartFrom } from "./map.js";
-import { spread, withLayout } from "./operands.js";
+import { collapseBatch, spread, withLayout } from "./operands.js";
 import { finalSink, mergeSplits, reduceInto, type FoldJob } from "./reduce.js";
 import { RUN, panelAccess, stridedPanel, type Panel, type PanelAccess } from "./panel.js";
 import { foldTile } from "./tiles.js";
@@ -102,19 +101,6 @@ const pairwiseTemplate: Template<Args, Spec> = {
     }
   },
 };
-
-/** Layouts of batches of matrices, with their common batch axes collapsed. */
-export function collapseBatch(
-  layouts: readonly Layout[],
-  batchRank = layouts[0].shape.length - 2,
-): Layout[] {
-  const batchAxes = range(batchRank);
-  return collapse(layouts.map((layout) => pickAxes(layout, batchAxes))).map((batch, i) => ({
-    shape: [...batch.shape, ...layouts[i].shape.slice(batchRank)],
-    strides: [...batch.strides, ...layouts[i].strides.slice(batchRank)],
-    offset: batch.offset,
-  }));
-}
 
 /** Views that broadcast each row of `x` against each row of `y`. */
 export const crossed = (x: GpuArray, y: GpuArray): GpuArray[] => [

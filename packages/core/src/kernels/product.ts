@@ -9,8 +9,8 @@ import type { Value } from "../ir/value.js";
 import type { Layout } from "../layout/strides.js";
 import type { Fold } from "./fold.js";
 import { apartFrom } from "./map.js";
-import { spread, withLayout } from "./operands.js";
-import { collapseBatch, pairwiseInto } from "./pairwise.js";
+import { collapseBatch, spread, withLayout } from "./operands.js";
+import { pairwiseInto } from "./pairwise.js";
 import { narrowed, widened } from "./reduction.js";
 
 /** BLAS's `alpha` or `beta`: a scalar, or a 0-d array. */

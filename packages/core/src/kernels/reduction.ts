@@ -1,4 +1,4 @@
-import { checkFlag, checkOptions, results, run, viewOf } from "../api/arguments.js";
+import { checkChoice, checkFlag, checkOptions, results, run, viewOf } from "../api/arguments.js";
 import { isGpuArray, type GpuArray, type ReduceOptions } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import type { CommonOf } from "../api/inference.js";
@@ -7,6 +7,7 @@ import { isInexact, type DType } from "../dtype/dtypes.js";
 import { workingOf } from "../dtype/promotion.js";
 import { isScalar, type Scalar } from "../dtype/scalars.js";
 import { ArgumentError, DTypeError, ShapeError, show } from "../errors.js";
+import type { IndexDType } from "../ir/builder.js";
 import { trace } from "../ir/trace.js";
 import type { Value } from "../ir/value.js";
 import { broadcastShapes, checkAxes, range, sizeOf, type Shape } from "../layout/shape.js";
@@ -86,6 +87,10 @@ export function checkNotEmpty(planner: Planner, inputs: readonly Input[], axis: 
   if (axes.every((reduced) => shape[reduced] > 0)) return;
   throw new ShapeError(`${planner.operation}: there is nothing to reduce in shape ${show(shape)}.`);
 }
+
+/** The `dtype` option of an operation that gives indices or counts. */
+export const checkIndexDType = (operation: string, dtype: unknown = "int32"): IndexDType =>
+  checkChoice(operation, "dtype", dtype, ["int32", "int64"]);
 
 /** Refuses to count or index more elements than int32 can, which is what results are by default. */
 export function checkCountable(planner: Planner, inputs: readonly Input[], axis: unknown): void {

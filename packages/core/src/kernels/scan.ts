@@ -11,10 +11,10 @@ import { unravel } from "../ir/tensor.js";
 import type { Value } from "../ir/value.js";
 import { accessAlong, type Access } from "../layout/access.js";
 import { ceilDiv, range, sizeOf } from "../layout/shape.js";
-import { collapse, inMemoryOrder, pickAxes, type Layout } from "../layout/strides.js";
+import { inMemoryOrder, pickAxes, type Layout } from "../layout/strides.js";
 import { dtypesOf, type Fold } from "./fold.js";
 import { apartFrom } from "./map.js";
-import { spread, withLayout } from "./operands.js";
+import { collapseBatch, spread, withLayout } from "./operands.js";
 import { keepAsIs, reduceInto, WAVE } from "./reduce.js";
 import { coordinatesIn } from "./sweep.js";
 
@@ -146,14 +146,10 @@ export function scanInto(
   const { shape, size, ndim } = outputs[0];
   if (size === 0) return;
   const arrays = [...given.map((x) => apartFrom(planner, x, outputs)), ...outputs];
-  const spreads = arrays.map((x) => spread(planner, x, shape));
-  const others = inMemoryOrder(outputs[0], range(ndim).toSpliced(axis, 1));
-  const views = collapse(spreads.map((layout) => pickAxes(layout, others))).map((batch, i) =>
-    withLayout(planner, arrays[i], {
-      shape: [...batch.shape, shape[axis]],
-      strides: [...batch.strides, spreads[i].strides[axis]],
-      offset: batch.offset,
-    }),
+  const order = [...inMemoryOrder(outputs[0], range(ndim).toSpliced(axis, 1)), axis];
+  const layouts = arrays.map((x) => pickAxes(spread(planner, x, shape), order));
+  const views = collapseBatch(layouts, ndim - 1).map((layout, i) =>
+    withLayout(planner, arrays[i], layout),
   );
   const [input, output] = [views.slice(0, given.length), views.slice(given.length)];
 

@@ -2,8 +2,8 @@
 // subnormals in their places on devices whose float comparisons would not.
 import { isComplex, isFloat, itemSize, kindOf, type DType } from "../dtype/dtypes.js";
 import { choose } from "../ir/group.js";
-import { constant, raw, split } from "../ir/machine.js";
-import { isNan, signBit, topWord } from "../ir/maths/bits.js";
+import { constant, split } from "../ir/machine.js";
+import { bitsOfFloat, floatOfBits, isNan, signBit } from "../ir/maths/bits.js";
 import type { Value } from "../ir/value.js";
 
 export type Direction = "ascending" | "descending";
@@ -14,21 +14,12 @@ export function keyDTypes(dtype: DType): DType[] {
   return Array<DType>(count).fill(itemSize(dtype) / count > 4 ? "uint64" : "uint32");
 }
 
-/** A float32 or float64 as an unsigned integer of its size. */
-export function bitsOf(x: Value): Value {
-  if (x.dtype !== "float64") return topWord(x);
-  return topWord(x)
-    .astype("uint64")
-    .shl(32)
-    .or(raw("lowWord", "uint32", x));
-}
-
 /** The key of anything real but NaN. Both zeros have one key. */
 function realKey(x: Value, direction: Direction): Value {
   const [dtype] = keyDTypes(x.dtype);
   const sign = constant(1n << BigInt(8 * itemSize(dtype) - 1), dtype);
   const key = isFloat(x.dtype)
-    ? signBit(x).select(bitsOf(x).neg(), bitsOf(x).or(sign))
+    ? signBit(x).select(bitsOfFloat(x).neg(), bitsOfFloat(x).or(sign))
     : x.astype(dtype).xor(kindOf(x.dtype) === "signed" ? sign : 0);
   return direction === "ascending" ? key : key.not();
 }
@@ -65,7 +56,7 @@ function marksOf(code: DType): { sign: bigint; fraction: bigint } {
 export function sortCode(x: Value, direction: Direction): Value {
   if (!isFloat(x.dtype)) return realKey(x, direction);
   const { sign, fraction } = marksOf(keyDTypes(x.dtype)[0]);
-  const bits = bitsOf(x).xor(direction === "ascending" ? 0 : sign);
+  const bits = bitsOfFloat(x).xor(direction === "ascending" ? 0 : sign);
   // Negative NaNs would come first, and wrap round to the end.
   return bits.ge(sign).select(bits.not(), bits.or(sign)).sub(fraction);
 }
@@ -81,8 +72,7 @@ export function fromSortCode(code: Value, dtype: DType, direction: Direction): V
     .ge(sign)
     .select(key.xor(sign), key.not())
     .xor(direction === "ascending" ? 0 : sign);
-  if (dtype !== "float64") return raw("bitcast", "float32", bits);
-  return raw("fromWords", dtype, bits.astype("uint32"), bits.shr(32).astype("uint32"));
+  return floatOfBits(bits);
 }
 
 /** The two zeros tie, and so do all NaNs. */

@@ -3,8 +3,8 @@
 import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import { itemSize, type DType } from "../dtype/dtypes.js";
-import type { IndexDType } from "../ir/builder.js";
 import { ceilDiv, floorToPowerOfTwo } from "../layout/shape.js";
+import { indexDTypeFor } from "./operands.js";
 import { findCuts, mergeRuns, sortTiles, type Pass, type Precedes } from "./sort-kernels.js";
 import { byLeadingFields } from "./sort-keys.js";
 
@@ -13,10 +13,6 @@ const TILE_BYTES = 2 ** 14;
 
 /** Each tile of a merge costs a search, so even a profile of single threads gets this many. */
 const FEWEST_THREADS = 32;
-
-/** The dtype of a temporary that holds numbers up to `most`. */
-export const indexDTypeFor = ({ profile }: Planner, most: number): IndexDType =>
-  most > profile.narrowIndexLimit ? "int64" : "int32";
 
 function tileFor({ profile, info }: Planner, fields: readonly DType[]) {
   const recordBytes = fields.reduce((sum, dtype) => sum + itemSize(dtype), 0);

@@ -1,5 +1,5 @@
 // The routines that find where a vector is largest or smallest.
-import { checkArray, checkChoice, checkOptions, checkOut, run } from "../../api/arguments.js";
+import { checkArray, checkOptions, checkOut, run } from "../../api/arguments.js";
 import type { GpuArray, MaybeArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { Positions } from "../../api/launch.js";
@@ -7,7 +7,7 @@ import { DTypeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { indexedFold, type Extreme } from "../../kernels/extremes.js";
 import type { Fold } from "../../kernels/fold.js";
-import { checkCountable, planReduction } from "../../kernels/reduction.js";
+import { checkCountable, checkIndexDType, planReduction } from "../../kernels/reduction.js";
 import { variants } from "../../kernels/variants.js";
 import { contiguous } from "../../layout/strides.js";
 import { commonDType, lengthOf, type BlasDType } from "../arguments.js";
@@ -50,8 +50,8 @@ type Position = <T extends IndexDType = "int32">(
 function position(extreme: Extreme): Position {
   const routine = `ia${extreme}`;
   return ((x, options) => {
-    const { dtype = "int32", out } = checkOptions(routine, options, ["dtype", "out"]);
-    const indexDType = checkChoice(routine, "dtype", dtype, ["int32", "int64"]);
+    const { dtype, out } = checkOptions(routine, options, ["dtype", "out"]);
+    const indexDType = checkIndexDType(routine, dtype);
     return run(
       routine,
       planPosition,

@@ -1,8 +1,7 @@
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import { spread, withLayout } from "../../kernels/operands.js";
-import { range, type Shape } from "../../layout/shape.js";
-import { collapse, pickAxes } from "../../layout/strides.js";
+import { collapseBatch, spread, withLayout } from "../../kernels/operands.js";
+import type { Shape } from "../../layout/shape.js";
 
 /**
  * Operands broadcast to one batch, under the fewest batch axes. There is always one at least, so a
@@ -13,15 +12,10 @@ export function overBatch(
   batch: Shape,
   operands: readonly (readonly [array: GpuArray, rank: number])[],
 ): GpuArray[] {
-  const batches = operands.map(([array, rank]) =>
-    pickAxes(spread(planner, array, [...batch, ...array.shape.slice(-rank)]), range(batch.length)),
+  const layouts = operands.map(([array, rank]) =>
+    spread(planner, array, [...batch, ...array.shape.slice(-rank)]),
   );
-  return collapse(batches).map(({ shape, strides, offset }, i) => {
-    const [array, rank] = operands[i];
-    return withLayout(planner, array, {
-      shape: [...shape, ...array.shape.slice(-rank)],
-      strides: [...strides, ...array.strides.slice(-rank)],
-      offset,
-    });
-  });
+  return collapseBatch(layouts, batch.length).map((layout, i) =>
+    withLayout(planner, operands[i][0], layout),
+  );
 }

@@ -20,6 +20,21 @@ const withTopWord = (x: Value, word: Value): Value =>
     ? raw("fromWords", x.dtype, raw("lowWord", "uint32", x), word)
     : raw("bitcast", x.dtype, word);
 
+/** A float32 or float64 as an unsigned integer of its size. */
+export function bitsOfFloat(x: Value): Value {
+  if (x.dtype !== "float64") return topWord(x);
+  return topWord(x)
+    .astype("uint64")
+    .shl(32)
+    .or(raw("lowWord", "uint32", x));
+}
+
+/** Undoes `bitsOfFloat`. */
+export function floatOfBits(bits: Value): Value {
+  if (bits.dtype === "uint32") return raw("bitcast", "float32", bits);
+  return raw("fromWords", "float64", bits.astype("uint32"), bits.shr(32).astype("uint32"));
+}
+
 export const signBit = (x: Value): Value => topWord(x).shr(31).ne(0);
 
 export const copySign = (x: Value, sign: Value): Value =>

@@ -1,7 +1,16 @@
 import { range } from "../../layout/shape.js";
 import { constant } from "../machine.js";
 import type { Value } from "../value.js";
-import { byPrecision, decompose, isFinite, opaque, polynomial, reciprocal, signBit, topWord } from "./bits.js";
+import {
+  byPrecision,
+  decompose,
+  isFinite,
+  opaque,
+  polynomial,
+  reciprocal,
+  signBit,
+  topWord,
+} from "./bits.js";
 import { ln2, ln2Parts, unlessTiny } from "./exponential.js";
 import { Extended } from "./extended.js";
 import { mathFunction, nativeOr } from "./function.js";

@@ -2,25 +2,15 @@ import { itemSize, type DType } from "../../dtype/dtypes.js";
 import { inexactOf } from "../../dtype/promotion.js";
 import { commonDType, toDType } from "../coerce.js";
 import { halfBits, halfFromBits } from "../lower/half.js";
-import { constant, raw } from "../machine.js";
+import { constant } from "../machine.js";
 import type { Value } from "../value.js";
-import { isNan, topWord } from "./bits.js";
+import { bitsOfFloat, floatOfBits, isNan } from "./bits.js";
 import { checkReal } from "./function.js";
 
-function toBits(x: Value): Value {
-  if (x.dtype === "float16") return halfBits(x);
-  if (x.dtype === "float32") return topWord(x);
-  return topWord(x)
-    .astype("uint64")
-    .shl(32)
-    .or(raw("lowWord", "uint32", x));
-}
+const toBits = (x: Value): Value => (x.dtype === "float16" ? halfBits(x) : bitsOfFloat(x));
 
-function fromBits(bits: Value, dtype: DType): Value {
-  if (dtype === "float16") return halfFromBits(bits);
-  if (dtype === "float32") return raw("bitcast", dtype, bits);
-  return raw("fromWords", dtype, bits.astype("uint32"), bits.shr(32).astype("uint32"));
-}
+const fromBits = (bits: Value, dtype: DType): Value =>
+  dtype === "float16" ? halfFromBits(bits) : floatOfBits(bits);
 
 /** Floats of one sign are ordered as their bits are, and bits survive where subnormals flush. */
 export function nextafter(x: Value, toward: Value): Value {

@@ -2,11 +2,10 @@
 import type { ReduceOp, WireDType } from "../../backend/collectives.js";
 import { isComplex, isFloat, itemSize, type DType } from "../../dtype/dtypes.js";
 import { DTypeError } from "../../errors.js";
-import { constant, raw } from "../../ir/machine.js";
-import { isNan, signBit } from "../../ir/maths/bits.js";
+import { constant } from "../../ir/machine.js";
+import { bitsOfFloat, floatOfBits, isNan, signBit } from "../../ir/maths/bits.js";
 import type { Value } from "../../ir/value.js";
 import type { Extreme } from "../../kernels/extremes.js";
-import { bitsOf } from "../../kernels/sort-keys.js";
 import { variants } from "../../kernels/variants.js";
 
 export interface Encoding {
@@ -30,15 +29,13 @@ function ordering(dtype: DType, extreme: Extreme): Encoding {
   const sign = 1n << BigInt(8 * itemSize(wire) - 1);
   const encode = ([element]: Value[]): Value[] => {
     const x = dtype === "float16" ? element.astype("float32") : element;
-    const key = signBit(x).select(bitsOf(x).not(), bitsOf(x).or(sign));
+    const key = signBit(x).select(bitsOfFloat(x).not(), bitsOfFloat(x).or(sign));
     // Both ends of the integers decode to NaN.
     return [isNan(x).select(constant(extreme === "min" ? 0n : 2n * sign - 1n, wire), key)];
   };
-  const decode = ([key]: Value[]): Value[] => {
-    const bits = key.ge(sign).select(key.xor(sign), key.not());
-    if (dtype !== "float64") return [raw("bitcast", "float32", bits).astype(dtype)];
-    return [raw("fromWords", dtype, bits.astype("uint32"), bits.shr(32).astype("uint32"))];
-  };
+  const decode = ([key]: Value[]): Value[] => [
+    floatOfBits(key.ge(sign).select(key.xor(sign), key.not())).astype(dtype),
+  ];
   return { wire, conversion: { encode, decode } };
 }
 

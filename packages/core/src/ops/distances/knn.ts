@@ -9,9 +9,8 @@ import { itemSize, type DType } from "../../dtype/dtypes.js";
 import { ShapeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { mapInto, passThrough } from "../../kernels/map.js";
-import { checkCountable } from "../../kernels/reduction.js";
+import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
 import { ceilDiv, range, sizeOf } from "../../layout/shape.js";
-import { checkIndexDType } from "../reductions/extrema.js";
 import { checkPairs, distancesInto, type Pairs } from "./cdist.js";
 import {
   checkMetric,

@@ -10,8 +10,12 @@ import type { IndexDType } from "../../ir/builder.js";
 import type { Value } from "../../ir/value.js";
 import type { DTypeOfReturned } from "../../kernels/elementwise.js";
 import { dtypesOf, type Fold } from "../../kernels/fold.js";
-import { checkCountable, userFoldOf, type Reduction } from "../../kernels/reduction.js";
-import { checkIndexDType } from "../reductions/extrema.js";
+import {
+  checkCountable,
+  checkIndexDType,
+  userFoldOf,
+  type Reduction,
+} from "../../kernels/reduction.js";
 import { checkSetting } from "../reductions/settings.js";
 import { METRICS, unequalCountFold } from "./metrics.js";
 

@@ -10,13 +10,12 @@ import type { IndexDType } from "../../ir/builder.js";
 import { when } from "../../ir/control.js";
 import { asIndex } from "../../ir/tensor.js";
 import { copyOf } from "../../kernels/map.js";
-import { checkCountable } from "../../kernels/reduction.js";
+import { indexDTypeFor } from "../../kernels/operands.js";
+import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
 import { scanInto, type Scan } from "../../kernels/scan.js";
-import { indexDTypeFor } from "../../kernels/sort.js";
 import { sweep } from "../../kernels/sweep.js";
 import { variants } from "../../kernels/variants.js";
 import { checkAxis, sizeOf } from "../../layout/shape.js";
-import { checkIndexDType } from "../reductions/extrema.js";
 import type { AxisOption } from "./selection.js";
 import { planTake } from "./take.js";
 

@@ -17,9 +17,8 @@ import { constant } from "../../ir/machine.js";
 import { bisect } from "../../kernels/bisect.js";
 import { apartFrom, mapInto, type Compute } from "../../kernels/map.js";
 import { layoutOf, resultArray } from "../../kernels/operands.js";
-import { checkCountable } from "../../kernels/reduction.js";
+import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
 import { precedes, sortKey } from "../../kernels/sort-keys.js";
-import { checkIndexDType } from "../reductions/extrema.js";
 
 type Side = "left" | "right";
 

@@ -15,7 +15,7 @@ import { ShapeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
-import { checkCountable } from "../../kernels/reduction.js";
+import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
 import {
   codeOrder,
   fromSortCode,
@@ -28,7 +28,6 @@ import { orderRows, sortRows } from "../../kernels/sort.js";
 import { checkAxis, range } from "../../layout/shape.js";
 import { takeAlongInto } from "../indexing/gather.js";
 import type { AxisOption } from "../indexing/selection.js";
-import { checkIndexDType } from "../reductions/extrema.js";
 
 export interface SortOptions<Out extends MaybeArray = MaybeArray>
   extends AxisOption, OutOption<Out> {

@@ -4,6 +4,7 @@ import { workingOf } from "../../dtype/promotion.js";
 import { repeat, variable, when } from "../../ir/control.js";
 import { constant } from "../../ir/machine.js";
 import { opaque, polynomial } from "../../ir/maths/bits.js";
+import { factorial } from "../../ir/maths/coefficients.js";
 import { log } from "../../ir/maths/logarithm.js";
 import { sqrt } from "../../ir/maths/roots.js";
 import type { Value } from "../../ir/value.js";
@@ -43,8 +44,6 @@ const openFraction = (bits: Value): Value =>
         .min(0xffffff00)
         .astype("float32")
         .mul(2 ** -32);
-
-const factorial = (n: number): number => (n > 1 ? n * factorial(n - 1) : 1);
 
 /**
  * A point at `radius` in a random direction. The top bits give an angle within π/4 of an axis and

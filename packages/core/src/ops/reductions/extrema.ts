@@ -1,4 +1,4 @@
-import { checkArray, checkChoice, checkOptions, results, run } from "../../api/arguments.js";
+import { checkArray, checkOptions, results, run } from "../../api/arguments.js";
 import type { DTypeOption, GpuArray, MaybeArray, ReduceOptions } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Result, Results } from "../../api/inference.js";
@@ -15,6 +15,7 @@ import {
 import type { Fold } from "../../kernels/fold.js";
 import {
   checkCountable,
+  checkIndexDType,
   checkNotEmpty,
   checkReduce,
   planReduction,
@@ -37,9 +38,6 @@ function flatIndices(planner: Planner, x: GpuArray, axis: unknown): Positions {
     offset: 0,
   });
 }
-
-export const checkIndexDType = (operation: string, dtype: unknown = "int32"): IndexDType =>
-  checkChoice(operation, "dtype", dtype, ["int32", "int64"]);
 
 function planValue(planner: Planner, extreme: Extreme, x: GpuArray, options: Reduce): GpuArray {
   checkNotEmpty(planner, [x], options.axis);

@@ -8,13 +8,13 @@ import { valueFold } from "../../kernels/extremes.js";
 import type { Fold } from "../../kernels/fold.js";
 import {
   checkCountable,
+  checkIndexDType,
   checkReduce,
   planReduction,
   REDUCE_OPTIONS,
   type Reduce,
 } from "../../kernels/reduction.js";
 import { variants } from "../../kernels/variants.js";
-import { checkIndexDType } from "./extrema.js";
 import { sumFold } from "./sums.js";
 
 const truthOf: Fold["map"] = ([x]) => [x.astype("bool")];

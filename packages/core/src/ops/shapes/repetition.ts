@@ -4,8 +4,9 @@ import type { Planner } from "../../api/context.js";
 import { Positions } from "../../api/launch.js";
 import type { DType } from "../../dtype/dtypes.js";
 import { ShapeError } from "../../errors.js";
-import * as control from "../../ir/control.js";
+import { constant } from "../../ir/machine.js";
 import { asIndex } from "../../ir/tensor.js";
+import { bisect } from "../../kernels/bisect.js";
 import { copyOf, mapInto, type Compute } from "../../kernels/map.js";
 import { indexTable } from "../../kernels/table.js";
 import { checkAxis, checkShape, type Shape } from "../../layout/shape.js";
@@ -62,19 +63,10 @@ function planEvenRepeat(
   return copyOf(planner, copies).reshape(shape);
 }
 
-/** Bisects for the first run that ends after a position. */
+/** The first run that ends after a position. */
 const findRun: Compute<{ ends: GpuArray }> = ([position], { ends }) => {
-  const low = control.variable(ends.length(0).mul(0), "low");
-  const high = control.variable(ends.length(0).sub(1), "high");
-  control.repeat((exit) => {
-    const [first, last] = [low.get(), high.get()];
-    control.when(first.ge(last), exit);
-    const middle = first.add(last).shr(1);
-    const isBeyond = position.ge(ends.at(middle));
-    low.set(isBeyond.select(middle.add(1), first));
-    high.set(isBeyond.select(last, middle));
-  });
-  return [low.get()];
+  const count = ends.length(0);
+  return [bisect(constant(0, count.dtype), count, (run) => position.ge(ends.at(run)))];
 };
 
 const fetchRow: Compute<{ rows: GpuArray }> = ([row, within], { rows }) => [
