@@ -1,9 +1,10 @@
 // Brings traced values and JavaScript scalars to one dtype.
-import type { DType } from "../dtype/dtypes.js";
+import { isInexact, type DType } from "../dtype/dtypes.js";
 import { promote, promoteAll } from "../dtype/promotion.js";
 import { defaultDType, dtypeBeside, isScalar } from "../dtype/scalars.js";
 import { ArgumentError, DTypeError, show } from "../errors.js";
 import { constant } from "./machine.js";
+import { isFromScalars } from "./scalar-steps.js";
 import { trace } from "./trace.js";
 import { Value, type Derivation, type ValueLike } from "./value.js";
 
@@ -23,6 +24,9 @@ export function toValue(x: ValueLike): Value {
 /** The typed values that decide a common dtype, or failing those the least untyped ones. */
 function deciding(values: readonly Value[]): readonly Value[] {
   const typed = values.filter((value) => !value.untyped);
+  const data = typed.filter((value) => !isFromScalars(value));
+  // Like a scalar, `sqrt(2)` takes the dtype of the float that it meets.
+  if (data.some(({ dtype }) => isInexact(dtype))) return data;
   if (typed.length > 0) return typed;
   const passed = values.filter((value) => !value.untyped?.isLiteral);
   return passed.length > 0 ? passed : values;

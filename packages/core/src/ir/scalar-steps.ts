@@ -11,7 +11,10 @@ import { Value, type BinaryMethod, type UnaryMethod } from "./value.js";
 /** For each float that came from scalars alone, how to compute it in another float dtype. */
 const recipes = new WeakMap<Value, (dtype: DType) => Value>();
 
-const isScalarFloat = (x: Value): boolean => (x.untyped ? isFloat(x.dtype) : recipes.has(x));
+/** Whether `x` is the float result of a step among scalars alone. */
+export const isFromScalars = (x: Value): boolean => recipes.has(x);
+
+const isScalarFloat = (x: Value): boolean => (x.untyped ? isFloat(x.dtype) : isFromScalars(x));
 
 /** What `step` gives. If that is a float from scalars alone, `recomputed` can widen it later. */
 export function remembering<R>(

@@ -20,6 +20,25 @@ export const tracingCases: Case[] = [
     },
   },
   {
+    name: "tracing: steps among literals do not widen float16",
+    tier: "full",
+    async run(t) {
+      const scaled = elementwise((x) => [
+        x.mul(sqrt(2)),
+        x.mul(where(x.gt(1), 0.5, 0.25)),
+        x.mul(sqrt(2).astype("float32")),
+        x.astype("int8").mul(sqrt(2)),
+      ]);
+      const all = scaled(t.device.array([2], { dtype: "float16" }));
+      t.equal(
+        all.map(({ dtype }) => dtype),
+        ["float16", "float16", "float32", "float32"],
+      );
+      await t.holds(all[0], [2.828125]);
+      await t.holds(all[1], [1]);
+    },
+  },
+  {
     name: "tracing: steps among scalars do not overflow in a narrow array's dtype",
     tier: "full",
     async run(t) {
