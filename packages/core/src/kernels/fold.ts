@@ -2,7 +2,7 @@
 import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import type { Input, Traced } from "../api/launch.js";
-import type { DType } from "../dtype/dtypes.js";
+import { itemSize, type DType } from "../dtype/dtypes.js";
 import { toDType } from "../ir/coerce.js";
 import { contracting, variable, type Variable } from "../ir/control.js";
 import { MATH_OPERATORS, type Operator } from "../ir/nodes.js";
@@ -61,6 +61,10 @@ export function dtypesOf(
     return { inputs: dtypes, accumulator, results };
   });
 }
+
+/** The room that a tuple takes in registers or shared memory, where narrow dtypes are widened. */
+export const heldBytes = (dtypes: readonly DType[]): number =>
+  dtypes.reduce((sum, dtype) => sum + Math.max(4, itemSize(dtype)), 0);
 
 /** What each of the dear operators, such as a division or a maths function, counts as. */
 const DEAR = 20;

@@ -1,7 +1,7 @@
 // The all-pairs engine: folds each row of one batch of matrices with each row of another.
 import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
-import type { Input, Template, Traced } from "../api/launch.js";
+import type { Input, ScalarArgument, Template, Traced } from "../api/launch.js";
 import { unravel, type Tensor } from "../ir/tensor.js";
 import type { Value } from "../ir/value.js";
 import { accessAlong } from "../layout/access.js";
@@ -9,8 +9,8 @@ import { ceilDiv, range, sizeOf } from "../layout/shape.js";
 import { dtypesOf, finished, partialSink, type Fold, type FoldDTypes, type Sink } from "./fold.js";
 import { apartFrom } from "./map.js";
 import { collapseBatch, spread, withLayout } from "./operands.js";
-import { finalSink, mergeSplits, reduceInto, type FoldJob } from "./reduce.js";
 import { RUN, panelAccess, stridedPanel, type Panel, type PanelAccess } from "./panel.js";
+import { finalSink, mergeSplits, reduceInto, type FoldJob } from "./reduce.js";
 import { foldTile } from "./tiles.js";
 import { threadsOf, tilingFor, type Tiling } from "./tiling.js";
 
@@ -43,6 +43,7 @@ export const stridedSource = (array: GpuArray): PanelSource => ({
 
 interface Args {
   readonly sources: readonly PanelSource[];
+  readonly scalars: readonly ScalarArgument[];
   readonly sink: Sink;
   readonly sizes: readonly [m: number, n: number, depth: number];
   /** The lengths of the batch axes, then the numbers of splits, tile rows and tile columns. */
@@ -63,7 +64,8 @@ interface Spec {
 const pairwiseTemplate: Template<Args, Spec> = {
   name: "pairwise",
   fills: true,
-  body(k, { sources, sink, sizes, grid, chunk }, { fold, dtypes, tiling, access, storeWidth }) {
+  body(k, args, { fold, dtypes, tiling, access, storeWidth }) {
+    const { sources, scalars, sink, sizes, grid, chunk } = args;
     const [m, n, depth] = sizes;
     const place = unravel(k.group, grid);
     const batch = place.slice(0, -3);
@@ -76,6 +78,7 @@ const pairwiseTemplate: Template<Args, Spec> = {
       fold,
       accumulator: dtypes.accumulator,
       panels: [left, right],
+      scalars: scalars.map((scalar) => scalar.at()),
       corner: [tileRow.mul(tiling.side), tileColumn.mul(tiling.side)],
       start,
       stop: start.add(chunk).min(depth),
@@ -114,6 +117,8 @@ export const isSkinny = (m: number, n: number): boolean => Math.min(m, n) <= RUN
 /** Inputs of shapes `[..., m, k]` and `[..., n, k]`, for outputs of shape `[..., m, n]`. */
 export interface PairwiseJob extends FoldJob {
   readonly inputs: readonly [left: GpuArray, right: GpuArray];
+  /** What the fold takes after an element of each row. */
+  readonly scalars?: readonly ScalarArgument[];
 }
 
 /** Folds every pair of rows. Batch axes broadcast to the outputs', and any operands may overlap. */
@@ -126,7 +131,7 @@ export function pairwiseInto(planner: Planner, fold: Fold, job: PairwiseJob): vo
     .map((input) => apartFrom(planner, input, job.outputs))
     .map((input, side) => input.broadcastTo([...batch, side === 0 ? m : n, depth]));
   if (isSkinny(m, n) || depth === 0) {
-    const inputs = crossed(left, right);
+    const inputs = [...crossed(left, right), ...(job.scalars ?? [])];
     return reduceInto(planner, fold, { ...job, inputs }, [ndim]);
   }
   tileInto(planner, fold, { ...job, sources: [stridedSource(left), stridedSource(right)], depth });
@@ -139,14 +144,14 @@ export function splitsWanted({ profile }: Planner, groups: number, depth: number
 }
 
 /** Two operands whose rows have `depth` elements, for outputs of shape `[..., m, n]`. */
-export interface PanelJob extends Omit<FoldJob, "inputs"> {
+export interface PanelJob extends Omit<PairwiseJob, "inputs"> {
   readonly sources: readonly [left: PanelSource, right: PanelSource];
   readonly depth: number;
 }
 
 /** Folds every pair of rows in the tile kernel. The sources must not overlap the outputs. */
 export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
-  const { sources, depth } = job;
+  const { sources, scalars = [], depth } = job;
   const { shape, size } = job.outputs[0];
   if (size === 0) return;
   const batch = shape.slice(0, -2);
@@ -163,7 +168,7 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
     extra: relaid(sink.extra, 2 + sink.output.length),
   };
 
-  const dtypes = dtypesOf(planner, fold, inputs, job.extras);
+  const dtypes = dtypesOf(planner, fold, [...inputs, ...scalars], job.extras);
   const tiling = tilingFor(planner, [sizeOf(batch), m, n, depth], fold, dtypes);
   const tiles = [m, n].map((length) => ceilDiv(length, tiling.side));
   const groups = sizeOf([...batch, ...tiles]);
@@ -181,6 +186,7 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
   planner.launch(pairwiseTemplate, {
     args: {
       sources: sources.map((source, side) => ({ ...source, array: arrays[side] })),
+      scalars,
       sink: partial ?? final,
       sizes: [m, n, depth],
       grid: [...layouts[2].shape.slice(0, -2), splits, ...tiles],

@@ -4,9 +4,16 @@ import type { Planner } from "../api/context.js";
 import type { Input } from "../api/launch.js";
 import type { Profile } from "../api/profile.js";
 import { accessAlong, isWide } from "../layout/access.js";
-import { broadcastShapes, ceilDiv, range, sizeOf, type Shape } from "../layout/shape.js";
+import {
+  broadcastShapes,
+  ceilDiv,
+  floorToPowerOfTwo,
+  range,
+  sizeOf,
+  type Shape,
+} from "../layout/shape.js";
 import { collapse, inMemoryOrder, pickAxes, type Layout } from "../layout/strides.js";
-import { dtypesOf, partialSink, type Fold, type FoldDTypes, type Sink } from "./fold.js";
+import { dtypesOf, heldBytes, partialSink, type Fold, type FoldDTypes, type Sink } from "./fold.js";
 import { apartFrom } from "./map.js";
 import { layoutOf, runWidth, spread, withLayout } from "./operands.js";
 import { reduceTemplate, type ReduceSpec } from "./reduce-kernel.js";
@@ -66,7 +73,7 @@ function pass(
   axes: readonly number[],
   sink: Sink,
 ): void {
-  const { operation, profile } = planner;
+  const { operation, profile, info } = planner;
   const shape = broadcastShapes(
     operation,
     inputs.map((input) => layoutOf(input).shape),
@@ -99,11 +106,13 @@ function pass(
     isWide(accessAlong(layouts[largest], runAxis, width)) &&
     (layouts[0].shape[runAxis] % width === 0 || (along === "reduced" && reduced.length === 1));
   // Along kept axes each element of a run takes an accumulator, and room in shared memory.
-  const widest = Math.min(
-    runWidth(planner, inputs),
-    along === "kept" ? 2 * profile.vectorWidth : Infinity,
-  );
-  const width = [widest, profile.vectorWidth].find(fits) ?? 1;
+  const room = info.limits.maxSharedBytes / (profile.groupSize * heldBytes(dtypes.accumulator));
+  const most =
+    along === "kept"
+      ? Math.min(2 * profile.vectorWidth, floorToPowerOfTwo(Math.max(1, room)))
+      : Infinity;
+  const widths = [runWidth(planner, inputs), profile.vectorWidth].map((own) => Math.min(own, most));
+  const width = widths.find(fits) ?? 1;
 
   const keptLengths = inRuns(kept, along === "kept" ? width : 1);
   const reducedLengths = inRuns(reduced, along === "reduced" ? width : 1);

@@ -20,6 +20,8 @@ export interface TileJob {
   readonly fold: Fold;
   readonly accumulator: readonly DType[];
   readonly panels: readonly [left: Panel, right: Panel];
+  /** The fold's further inputs, which are the same for every pair. */
+  readonly scalars?: readonly Value[];
   /** The tile's first row in each panel. */
   readonly corner: readonly [row: Value, column: Value];
   /** The stretch of the inner axis to fold. It starts at a multiple of `RUN`. */
@@ -51,7 +53,7 @@ function runStartsOf(thread: Value, { side, results }: Tiling): Value[][] {
 /** Folds one tile. The whole group, of `threadsOf(tiling)` threads, must call it together. */
 export function foldTile(k: Builder, tiling: Tiling, job: TileJob): Tile {
   const { side, depth, stages, unroll } = tiling;
-  const { panels, corner } = job;
+  const { panels, scalars = [], corner } = job;
   k.leaveRoomFor(tiling.residentGroups);
   const staged = panels.map((panel, axis) => new Stages(k, tiling, panel, corner[axis]));
   const runStarts = runStartsOf(k.thread, tiling);
@@ -73,7 +75,7 @@ export function foldTile(k: Builder, tiling: Tiling, job: TileJob): Tile {
       // Going to and fro, each step shares an operand with the last, which spares a register read.
       const order = i % 2 === 0 ? range(row.length) : range(row.length).reverse();
       k.when(!spans || at.ge(spans[i].start).and(at.lt(spans[i].stop)), () =>
-        order.forEach((j) => row[j].add([left[i], right[j]])),
+        order.forEach((j) => row[j].add([left[i], right[j], ...scalars])),
       );
     }
   };

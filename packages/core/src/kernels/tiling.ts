@@ -2,9 +2,8 @@
 // the results can fill.
 import type { Planner } from "../api/context.js";
 import type { Profile } from "../api/profile.js";
-import { itemSize, type DType } from "../dtype/dtypes.js";
 import { ceilDiv, floorToPowerOfTwo, sizeOf } from "../layout/shape.js";
-import { stepCost, type Fold, type FoldDTypes } from "./fold.js";
+import { heldBytes, stepCost, type Fold, type FoldDTypes } from "./fold.js";
 import { RUN } from "./panel.js";
 
 export interface Tiling {
@@ -41,9 +40,6 @@ const MOST_UNROLLED = 16;
 /** With no more stages than this, starting and ending a tile costs more than its size saves. */
 const FEW_STAGES = 32;
 
-const bytesOf = (dtypes: readonly DType[]): number =>
-  dtypes.reduce((sum, dtype) => sum + Math.max(4, itemSize(dtype)), 0);
-
 /** A batch of `m` by `n` results, each of which folds `depth` pairs. */
 type Sizes = readonly [batch: number, m: number, n: number, depth: number];
 
@@ -64,17 +60,18 @@ function shapeFor(profile: Profile, [batch, m, n, length]: Sizes, isLight: boole
 export function tilingFor(planner: Planner, sizes: Sizes, fold: Fold, dtypes: FoldDTypes): Tiling {
   const { profile, info } = planner;
   const cost = stepCost(planner, fold, dtypes);
-  const isLight = cost <= CHEAP_STEP && bytesOf([...dtypes.inputs, ...dtypes.accumulator]) <= 12;
+  const panels = dtypes.inputs.slice(0, 2);
+  const isLight = cost <= CHEAP_STEP && heldBytes([...panels, ...dtypes.accumulator]) <= 12;
   const shape = shapeFor(profile, sizes, isLight);
   const stages = profile.tileStages;
-  const levelBytes = pitchOf(shape) * stages * bytesOf(dtypes.inputs);
+  const levelBytes = pitchOf(shape) * stages * heldBytes(panels);
   const roomy = floorToPowerOfTwo(info.limits.maxSharedBytes / levelBytes);
   const depth = Math.min(shape.depth, Math.max(RUN, roomy));
 
   const results = sizeOf(shape.results);
   const unroll = Math.min(depth, MOST_UNROLLED, floorToPowerOfTwo(LOOP_BUDGET / cost / results));
   // With a core's 64K registers, 256 threads get as many as one can have, and 384 get 168 each.
-  const residentThreads = results * bytesOf(dtypes.accumulator) > 256 || !isLight ? 256 : 384;
+  const residentThreads = results * heldBytes(dtypes.accumulator) > 256 || !isLight ? 256 : 384;
   return {
     ...shape,
     depth,

@@ -7,7 +7,6 @@ import { ShapeError, show } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { resultArray } from "../../kernels/operands.js";
 import { crossed, pairwiseInto } from "../../kernels/pairwise.js";
-import { reduceInto } from "../../kernels/reduce.js";
 import { broadcastShapes, type Shape } from "../../layout/shape.js";
 import {
   checkMetric,
@@ -49,10 +48,7 @@ export function distancesInto(
   y: GpuArray,
   out: GpuArray,
 ): void {
-  if (settings.length === 0) return pairwiseInto(planner, fold, { inputs: [x, y], outputs: [out] });
-  // Tiles give a fold two inputs and no more.
-  const inputs = [...crossed(x, y), ...settings];
-  reduceInto(planner, fold, { inputs, outputs: [out] }, [out.ndim]);
+  pairwiseInto(planner, fold, { inputs: [x, y], scalars: settings, outputs: [out] });
 }
 
 function planCdist(

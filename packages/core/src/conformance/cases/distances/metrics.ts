@@ -145,6 +145,26 @@ export const metricCases: Case[] = [
     },
   },
   {
+    name: "distances: unequalCount takes each call's eps into tiles",
+    tier: "full",
+    profile: "stress",
+    async run(t) {
+      const [x, y] = [19, 18].map((rows) =>
+        HostArray.from("int8", [rows, 41], () => t.random.integer(-4, 4)),
+      );
+      for (const eps of [0, 0.25, 0.5]) {
+        const isUnequal = (a: number, b: number): boolean =>
+          Math.abs(a - b) > eps * Math.max(1, Math.abs(a), Math.abs(b));
+        const counts = HostArray.from(
+          "int32",
+          [19, 18],
+          (i, j) => range(41).filter((p) => isUnequal(x.at(i, p), y.at(j, p))).length,
+        );
+        await t.expect(cdist(t.array(x), t.array(y), { metric: "unequalCount", eps }), counts);
+      }
+    },
+  },
+  {
     name: "distances: unequalCount takes eps at run time",
     async run(t) {
       const count = (x: number[][], y: number[][], eps?: number): Promise<unknown> =>
