@@ -6,11 +6,14 @@ import type { MatrixStrides } from "../backend/contract.js";
 import { isComplex } from "../dtype/dtypes.js";
 import { unify } from "../ir/coerce.js";
 import type { Value } from "../ir/value.js";
+import { range } from "../layout/shape.js";
 import type { Layout } from "../layout/strides.js";
-import type { Fold } from "./fold.js";
+import { dtypesOf, partialSink, type Fold } from "./fold.js";
 import { apartFrom } from "./map.js";
 import { collapseBatch, spread, withLayout } from "./operands.js";
 import { pairwiseInto } from "./pairwise.js";
+import { RUN } from "./panel.js";
+import { finalSink, keepAsIs, mergeSplits, reduceInto } from "./reduce.js";
 import { narrowed, widened } from "./reduction.js";
 
 /** BLAS's `alpha` or `beta`: a scalar, or a 0-d array. */
@@ -88,6 +91,35 @@ function accelerate(
   return planner.accelerate(product, { a, b, c, alpha, beta });
 }
 
+/** The sums of `productFold` for the first input with each of the others. */
+const productsFold: Fold = {
+  map: ([shared, ...others]) => others.flatMap((other) => productFold.map([shared, other])),
+  identity: (dtypes) => dtypes.map(() => 0),
+  combine: (a, b) => a.map((total, i) => total.add(b[i])),
+  finish: keepAsIs,
+};
+
+/** Whether rows are too few for a tile, and the matrix that they meet too large to read for each. */
+const areFewRows = (rows: number, columns: number, depth: number): boolean =>
+  rows > 1 && rows <= RUN && Math.min(columns, depth) >= 64;
+
+/** A product whose few rows all take their terms from one reading of `b`. */
+function multiplyRows(
+  planner: Planner,
+  [a, b, out]: readonly GpuArray[],
+  factors: readonly [Factor, Factor],
+): void {
+  const [m, depth] = a.shape.slice(-2);
+  const job = { inputs: [a, b], outputs: [out], extras: scaling(...factors, out) };
+  const dtypes = dtypesOf(planner, productFold, job.inputs, job.extras);
+  const sums = partialSink(planner, dtypes, out.shape, 1, "outer");
+  const outputs = range(m).map((i) => sums.output[0].slice("...", i, ":", 0));
+  const columns = swapLastAxes(b).broadcastTo([...outputs[0].shape, depth]);
+  const rows = range(m).map((i) => a.slice("...", i, null, ":"));
+  reduceInto(planner, productsFold, { inputs: [columns, ...rows], outputs }, [columns.ndim - 1]);
+  mergeSplits(planner, productFold, dtypes, sums, finalSink(planner, job, depth));
+}
+
 /**
  * `out = alpha · a · b + beta · out`, for shapes `[..., m, k]`, `[..., k, n]` and `[..., m, n]`.
  * Batch axes broadcast to those of `out`, which may overlap the others.
@@ -102,6 +134,10 @@ export function multiplyInto(
 ): void {
   const [left, right] = [a, b].map((operand) => apartFrom(planner, operand, [out]));
   if (accelerate(planner, [left, right, out], alpha, beta)) return;
+  const [m, n, depth] = [...out.shape.slice(-2), a.shape[a.ndim - 1]];
+  if (areFewRows(m, n, depth)) return multiplyRows(planner, [left, right, out], [alpha, beta]);
+  if (areFewRows(n, m, depth))
+    return multiplyRows(planner, [right, left, out].map(swapLastAxes), [alpha, beta]);
   const job = {
     inputs: [left, swapLastAxes(right)],
     outputs: [out],
