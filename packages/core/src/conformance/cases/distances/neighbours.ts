@@ -175,6 +175,20 @@ export const neighbourCases: Case[] = [
     },
   },
   {
+    name: "knn: equal rows tie, whichever block they are in",
+    tier: "full",
+    profile: "stress",
+    async run(t) {
+      const row = t.random.array("float32", [37]);
+      const data = t.array(HostArray.from("float32", [259, 37], (_, j) => row.at(j)));
+      using found = knn(t.array(t.random.array("float32", [70, 37])), data, 3);
+      await t.holds(
+        found.indices,
+        range(70).map(() => [0, 1, 2]),
+      );
+    },
+  },
+  {
     name: "knn: bad arguments are refused by name",
     run(t) {
       const x = t.device.empty([2, 3]);

@@ -1,5 +1,5 @@
 // The elementwise engine, on every layout. The operations' own values are checked elsewhere.
-import { elementwise, type Shape } from "../../../index.js";
+import { elementwise, type DType, type Shape } from "../../../index.js";
 import { forDTypes, underProfiles, type Case } from "../../case.js";
 import { broadcastShape, HostArray, range } from "../../host-array.js";
 import { ALL_DTYPES } from "../../numbers.js";
@@ -22,6 +22,28 @@ async function checkSubtraction(
 }
 
 const sumAndDifference = elementwise((a, b) => [a.add(b), a.sub(b), a.gt(b)]);
+
+async function checkTransposing(t: Trial, shape: number[], kind: ViewKind): Promise<void> {
+  const [a, b] = [t.random.array("float32", shape), t.random.array("float32", shape)];
+  const out = t.output("float32", shape, kind);
+  t.array(a, "transposed").sub(t.array(b, kind), { out });
+  const expected = HostArray.zip("float32", [a, b], (x, y) => x - y);
+  await t.expect(out, expected, { label: JSON.stringify([shape, kind]) });
+}
+
+async function checkShifts(t: Trial, dtype: DType, shifts: readonly number[]): Promise<void> {
+  const host = t.random.array(dtype, [3, 64]);
+  const x = t.array(host);
+  for (const shift of shifts) {
+    for (const step of [1, -1]) {
+      const start = step > 0 ? shift : 63 - shift;
+      const view = x.slice(":", { start, stop: start + 32 * step, step });
+      const expected = HostArray.from(dtype, [3, 32], (i, j) => host.at(i, start + j * step));
+      const label = JSON.stringify({ shift, step });
+      await t.expect(t.output(dtype, [3, 32]).assign(view), expected, { label });
+    }
+  }
+}
 
 export const elementwiseCases: Case[] = [
   ...underProfiles(["default", "stress"], {
@@ -164,4 +186,30 @@ export const elementwiseCases: Case[] = [
       );
     },
   },
+  ...underProfiles(["stress"], {
+    name: "elementwise: transposed inputs, in whole and ragged tiles",
+    async run(t) {
+      await checkTransposing(t, [68, 132], "padded");
+      await checkTransposing(t, [67, 131], "offset");
+      await checkTransposing(t, [36, 3, 40], "contiguous");
+    },
+  }),
+  ...forDTypes(ALL_DTYPES, [], (dtype) => ({
+    name: "elementwise: a transposing copy",
+    profile: "stress",
+    async run(t) {
+      for (const shape of [
+        [20, 36],
+        [19, 21],
+      ]) {
+        const host = t.random.array(dtype, shape);
+        await t.expect(t.output(dtype, shape).assign(t.array(host, "transposed")), host);
+      }
+    },
+  })),
+  ...forDTypes(["float32", "int8", "float16", "int64"], ["float32"], (dtype) => ({
+    name: "elementwise: runs that start inside a vector, forwards and backwards",
+    profile: "gpu",
+    run: (t) => checkShifts(t, dtype, dtype === "float32" ? [0, 3] : [0, 1, 6, 15]),
+  })),
 ];

@@ -174,4 +174,46 @@ export const reductionCases: Case[] = [
       });
     },
   },
+  ...underProfiles([], {
+    name: "reductions: sums of runs that start inside a vector",
+    async run(t) {
+      const x = t.device.array(range(5000));
+      for (const start of range(4)) {
+        const total = (4999 * 5000 - start * (start - 1)) / 2;
+        await t.holds(x.slice({ start }).sum(), total);
+        await t.holds(x.slice({ start }).slice("::-1").sum(), total);
+      }
+    },
+  }),
+  ...underProfiles([], {
+    name: "reductions: the first of equal extremes wins, even of the worst values",
+    async run(t) {
+      const rows = [[], [5002], [2600, 5001], [1, 3000]].map((peaks) =>
+        range(5003).map((i) => (peaks.includes(i) ? 0 : -Infinity)),
+      );
+      const x = t.device.array(rows);
+      await t.holds(argmax(x, { axis: 1 }), [0, 5002, 2600, 1]);
+      await t.holds(argmin(x.T.neg(), { axis: 0 }), [0, 5002, 2600, 1]);
+      await t.holds(argmax(x.slice(":", "::-1"), { axis: 1 }), [0, 0, 1, 2002]);
+      await t.holds(argmax(x.slice(2)), 2600);
+    },
+  }),
+  {
+    name: "reductions: a long tuple down columns takes narrower runs, to fit shared memory",
+    tier: "full",
+    profile: "gpu",
+    async run(t) {
+      const shiftedSums = reduction({
+        map: (x) => range(9).map((shift) => x.add(shift)),
+        identity: range(9).map(() => 0),
+        combine: (a, b) => a.map((sum, i) => sum.add(b[i])),
+        finish: (sums) => sums[8].sub(sums[1]),
+      });
+      const sums = shiftedSums(t.device.ones([64, 16], { dtype: "float16" }), { axis: 0 });
+      await t.holds(
+        sums,
+        range(16).map(() => 7 * 64),
+      );
+    },
+  },
 ];

@@ -177,6 +177,21 @@ export const selectingCases: Case[] = [
       await t.holds(first, await second.toArray());
     },
   },
+  ...underProfiles([], {
+    name: "indexing: take of long rows, whole and ragged",
+    async run(t) {
+      for (const length of [17, 68, 131, 1300]) {
+        const host = t.random.array("float32", [5, length]);
+        const picks = [4, 0, 4];
+        const out = t.output("float32", [3, length]);
+        take(t.array(host), t.device.array(picks, { dtype: "int32" }), { axis: 0, out });
+        await t.expect(
+          out,
+          HostArray.from("float32", [3, length], (i, j) => host.at(picks[i], j)),
+        );
+      }
+    },
+  }),
   {
     name: "indexing: take and put refuse bad arguments",
     run(t) {

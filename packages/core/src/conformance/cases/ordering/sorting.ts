@@ -153,6 +153,17 @@ export const sortingCases: Case[] = [
       t.equal(misplaced, -1, "the first wrong index");
     },
   },
+  ...underProfiles([], {
+    name: "ordering: zeros keep their signs and their order through every merge",
+    async run(t) {
+      const line = range(20_000).map(() => t.random.pick([-0, 0, -1, 1]));
+      const expected = HostArray.vector(
+        "float32",
+        line.toSorted((a, b) => a - b),
+      );
+      await t.expect(sort(t.device.array(line)), expected, { signedZeros: true });
+    },
+  }),
   {
     name: "ordering: sort and topk refuse bad arguments",
     run(t) {

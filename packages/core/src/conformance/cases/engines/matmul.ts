@@ -1,9 +1,9 @@
-// The all-pairs engine, through matmul and cdist.
-import { cdist, reduction, type DType, type Shape } from "../../../index.js";
+// The all-pairs engine, through matmul.
+import { blas, type DType, type Shape } from "../../../index.js";
 import { exactly, sumsOf } from "../../bounds.js";
 import { forDTypes, underProfiles, type Case } from "../../case.js";
 import { broadcastShape, HostArray, range } from "../../host-array.js";
-import { ALL_DTYPES, magnitude, minus, times, type Element } from "../../numbers.js";
+import { ALL_DTYPES, times } from "../../numbers.js";
 import { VIEWS, type ViewKind } from "../../placement.js";
 import type { Trial } from "../../trial.js";
 
@@ -29,20 +29,7 @@ async function checkMatmul(
 
 const PADDED = ["padded", "padded", "padded"] as const;
 
-const largestGap = reduction({
-  map: (a, b) => a.sub(b).abs(),
-  identity: 0,
-  combine: (s, u) => s.max(u),
-});
-
-const signedGap = reduction({
-  map: (a, b) => a.sub(b).add(1),
-  identity: 0,
-  combine: (s, u) => s.add(u),
-  finish: (s, n) => s.add(n),
-});
-
-export const pairwiseCases: Case[] = [
+export const matmulCases: Case[] = [
   ...underProfiles(["default", "stress"], {
     name: "matmul: sizes on either side of each tile edge",
     async run(t) {
@@ -178,76 +165,43 @@ export const pairwiseCases: Case[] = [
       );
     },
   },
-  ...forDTypes(
-    ["float32", "float64", "uint8", "int32", "float16", "complex64"],
-    ["float32"],
-    (dtype) => ({
-      name: "cdist: manhattan, sqeuclidean and euclidean",
-      async run(t) {
-        const [x, y] = [37, 22].map((rows) => t.random.array<DType>(dtype, [rows, 13]));
-        const result = dtype.startsWith("float") ? dtype : "float32";
-        const gaps = (i: number, j: number): number[] =>
-          range(13).map((p) => magnitude(minus(x.at(i, p), y.at(j, p))));
-        const distances = (
-          metric: "manhattan" | "sqeuclidean" | "euclidean",
-          terms: (gaps: number[]) => Element[],
-        ): Promise<void> => {
-          const sums = sumsOf(result, [37, 22], (i, j) => terms(gaps(i, j)));
-          return t.expect(cdist(t.array(x), t.array(y, "transposed"), { metric }), sums.exact, {
-            ...sums,
-            label: metric,
-          });
-        };
-        await distances("manhattan", (all) => all);
-        await distances("sqeuclidean", (all) => all.map((gap) => gap ** 2));
-        await distances("euclidean", (all) =>
-          all.map((gap) => gap ** 2 / (Math.hypot(...all) || 1)),
-        );
-      },
-    }),
-  ),
   ...underProfiles(["stress"], {
-    name: "cdist: a user's reduction is a metric, and sees no padding",
+    name: "matmul: a few rows or columns beside a large matrix",
     async run(t) {
-      const [x, y] = [21, 35].map((rows) =>
-        HostArray.from("float32", [rows, 43], () => t.random.integer(0, 100)),
+      await checkMatmul(
+        t,
+        "float32",
+        [
+          [2, 3, 70],
+          [70, 68],
+        ],
+        PADDED,
       );
-      const gaps = (i: number, j: number): number[] =>
-        range(43).map((p) => x.at(i, p) - y.at(j, p));
-      const [left, right] = [t.array(x, "padded"), t.array(y, "padded")];
-      const largest = HostArray.from("float32", [21, 35], (i, j) =>
-        Math.max(...gaps(i, j).map(Math.abs)),
+      await checkMatmul(
+        t,
+        "float32",
+        [
+          [65, 64],
+          [2, 64, 2],
+        ],
+        ["transposed", "offset", "padded"],
       );
-      await t.expect(cdist(left, right, { metric: largestGap }), largest);
-      const signed = HostArray.from("float32", [21, 35], (i, j) =>
-        gaps(i, j).reduce((sum, gap) => sum + gap + 2, 0),
-      );
-      await t.expect(cdist(left, right, { metric: signedGap }), signed);
     },
   }),
   {
-    name: "cdist: distances come from differences",
+    name: "matmul: a few rows are scaled, and added to out",
+    tier: "full",
     async run(t) {
-      const { device } = t;
-      await t.holds(cdist(device.array([[512695]]), device.array([[512804]])), [[109]]);
-      await t.holds(
-        cdist(device.array([[0]], { dtype: "uint8" }), device.array([[200]], { dtype: "uint8" })),
-        [[200]],
-      );
-      const column = cdist(device.array(range(5000), { shape: [5000, 1] }), device.array([[0]]), {
-        metric: "manhattan",
-      });
+      const [a, b, out] = [
+        [4, 64],
+        [64, 64],
+        [4, 64],
+      ].map((shape) => t.device.ones(shape, { dtype: "float16" }));
+      blas.gemm(a, b.mul(2048), { alpha: 1 / 1024, beta: 3, out });
       await t.expect(
-        column,
-        HostArray.from("float32", [5000, 1], (row) => row),
+        out,
+        HostArray.from("float16", [4, 64], () => 131),
       );
-      await t.holds(
-        cdist(device.array([range(2048)]), device.zeros([2, 2048]), { metric: "manhattan" }),
-        [[2_096_128, 2_096_128]],
-      );
-      await t.holds(cdist(device.empty([1, 0]), device.empty([1, 0]), { metric: "manhattan" }), [
-        [0],
-      ]);
     },
   },
 ];
