@@ -180,7 +180,11 @@ export interface Merge extends Pass {
 }
 
 /** The two runs of a pair, and how much of their merge comes before each tile. */
-function pairAt({ input, length, kept, tileSize }: Traced<Merge>, row: Value, pair: Value) {
+function pairAt(
+  { input, length, kept, tileSize }: Traced<Merge>,
+  row: Value,
+  pair: Value,
+): { a: Run; b: Run; edge: (tile: Value) => Value } {
   const start = pair.mul(length).mul(2);
   const [a, b] = [start, start.add(length)].map((from): Run => ({
     length: input[0].length(1).sub(from).min(length).max(0),

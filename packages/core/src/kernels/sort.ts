@@ -14,7 +14,10 @@ const TILE_BYTES = 2 ** 14;
 /** Each tile of a merge costs a search, so even a profile of single threads gets this many. */
 const FEWEST_THREADS = 32;
 
-function tileFor({ profile, info }: Planner, fields: readonly DType[]) {
+function tileFor(
+  { profile, info }: Planner,
+  fields: readonly DType[],
+): { each: number; groupSize: number } {
   const recordBytes = fields.reduce((sum, dtype) => sum + itemSize(dtype), 0);
   const each = recordBytes === 4 ? 15 : 7;
   const most = Math.min(TILE_BYTES / (recordBytes * each), info.limits.maxGroupSize);
