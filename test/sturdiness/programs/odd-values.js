@@ -76,6 +76,9 @@ export const HOST_VALUES = {
   "shared floats": new Float32Array(new SharedArrayBuffer(12)),
   "tracking floats": shrunk(),
   "out-of-bounds floats": shrunk(8),
+  "detached ndarray": { data: detached(Float32Array), shape: [0], stride: [1], offset: 0 },
+  "huge ndarray": { data: Float32Array.of(1), shape: [2 ** 40], stride: [0], offset: 0 },
+  "huge ndarray on a list": { data: [1], shape: [2 ** 40], stride: [0], offset: 0 },
 };
 
 /** Arrays and other objects that are real, but seldom what is wanted. */

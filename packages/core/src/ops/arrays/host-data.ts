@@ -92,6 +92,7 @@ function gather<Cells extends Record<number, unknown>>(
   layout: Layout,
   cells: Cells,
 ): Cells {
+  if (layout.shape.includes(0)) return cells;
   const [{ shape, strides, offset }] = collapse([layout]);
   const target: Record<number, unknown> = cells;
   let count = 0;
@@ -105,6 +106,9 @@ function gather<Cells extends Record<number, unknown>>(
   return cells;
 }
 
+/** Strides of 0 can make a few cells stand for more elements than the heap can hold. */
+const MOST_REPEATS = 2 ** 25;
+
 function fromStrided(operation: string, source: StridedData<unknown>, wanted?: DType): HostArray {
   const own = dtypeOfData(source.data);
   if (!own && !Array.isArray(source.data)) {
@@ -117,15 +121,23 @@ function fromStrided(operation: string, source: StridedData<unknown>, wanted?: D
   const layout = checkLayout(operation, given, data.length);
   const { shape, offset } = layout;
   const size = sizeOf(shape);
+  if (size > data.length + MOST_REPEATS) {
+    throw new ShapeError(
+      `${operation}: shape ${show(shape)} makes ${size} elements out of ${data.length} cells. ` +
+        `Upload each once, and use broadcastTo.`,
+    );
+  }
   // Each cell is one element, so a complex dtype must not pair them up.
   if (!own || isComplex(wanted ?? own)) {
     const host = fromLists(operation, gather(data, layout, []), wanted);
     if (host.shape.length === 1) return { ...host, shape };
     throw new ArgumentError(`${operation}: data must be a flat list, not ${show(data)}.`);
   }
-  const cells = isContiguous(layout)
-    ? data.subarray(offset, offset + size)
-    : gather(data, layout, decode(new ArrayBuffer(size * itemSize(own)), own));
+  // A detached buffer has no cells, and cannot be viewed.
+  const cells =
+    size > 0 && isContiguous(layout)
+      ? data.subarray(offset, offset + size)
+      : gather(data, layout, decode(new ArrayBuffer(size * itemSize(own)), own));
   return { ...fromSource(operation, cells, wanted ?? own), shape };
 }
 
