@@ -2,16 +2,16 @@
 import { isFloat, isInteger, itemSize, type DType } from "../dtype/dtypes.js";
 import { DTypeError, UnsupportedError } from "../errors.js";
 import { repeat, variable, when } from "./control.js";
+import { constant } from "./machine.js";
 import { bitsOfFloat, floatOfBits } from "./maths/bits.js";
 import type { AtomicOperator, Memory } from "./nodes.js";
 import { trace } from "./trace.js";
 import { Value } from "./value.js";
 
-/** Where an element lies. `guess` loads it plainly, so it may be out of date. */
+/** Where an element lies. */
 export interface Cell {
   readonly memory: Memory;
   readonly index: Value;
-  readonly guess: () => Value;
 }
 
 const FLOAT_OPERATORS: readonly AtomicOperator[] = ["add", "min", "max", "exchange"];
@@ -50,17 +50,17 @@ const fromBits = (bits: Value, dtype: DType): Value =>
   isFloat(dtype) ? floatOfBits(bits) : bits.astype(dtype);
 
 /** Comparing bits, not numbers, lets the loop end on a NaN. */
-function retrying({ memory, index, guess }: Cell, change: (old: Value) => Value): Value {
-  const first = guess();
-  const seen = variable(toBits(first), "seen");
+function retrying({ memory, index }: Cell, dtype: DType, change: (old: Value) => Value): Value {
+  // A plain load would race with other threads, so the first exchange finds out what is there.
+  const seen = variable(toBits(constant(0, dtype)), "seen");
   repeat((exit) => {
     const expected = seen.get();
-    const next = toBits(change(fromBits(expected, first.dtype)));
+    const next = toBits(change(fromBits(expected, dtype)));
     const found = updateCell("compareExchange", memory, index, next, expected);
     when(found.eq(expected), exit);
     seen.set(found);
   });
-  return fromBits(seen.get(), first.dtype);
+  return fromBits(seen.get(), dtype);
 }
 
 /** Updates an element of `operand`'s dtype, and gives what it held. */
@@ -98,5 +98,7 @@ export function updateAtomically(
   const isBlindToType =
     operator === "exchange" || (isInteger(dtype) && operator !== "min" && operator !== "max");
   if (isBlindToType && has(operator, word)) return onBits();
-  return retrying(cell, (old) => (operator === "exchange" ? operand : old[operator](operand)));
+  return retrying(cell, dtype, (old) =>
+    operator === "exchange" ? operand : old[operator](operand),
+  );
 }

@@ -33,8 +33,7 @@ export class SharedArray {
 
   /** Updates an element atomically, and gives what it held. */
   update(operator: AtomicOperator, index: ValueLike, value: ValueLike, expected?: Value): Value {
-    const guess = (): Value => this.get(index);
-    const cell = { memory: this.#parts[0], index: toDType(index, "int32"), guess };
+    const cell = { memory: this.#parts[0], index: toDType(index, "int32") };
     return updateAtomically(operator, cell, widenTo(value, this.dtype), expected);
   }
 

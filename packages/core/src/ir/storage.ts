@@ -88,8 +88,7 @@ export class Storage {
 
   /** Updates an element atomically, and gives what it held. */
   update(operator: AtomicOperator, position: Value, value: ValueLike, expected?: Value): Value {
-    const guess = (): Value => this.load(position, 1)[0];
-    const cell = { memory: this.memory, index: cellIndex(position), guess };
+    const cell = { memory: this.memory, index: cellIndex(position) };
     return updateAtomically(operator, cell, toDType(value, this.dtype), expected);
   }
 
