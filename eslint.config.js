@@ -6,7 +6,14 @@ import ts from "typescript-eslint";
 const TESTS = ["**/*.test.ts", "**/*.test-d.ts", "test/**/*.ts"];
 
 export default defineConfig(
-  globalIgnores(["**/dist/", "packages/*/types/", "apps/*/types/", "**/native/build/", ".*/"]),
+  globalIgnores([
+    "**/dist/",
+    "packages/*/types/",
+    "apps/*/types/",
+    "**/native/build/",
+    "reference/",
+    ".*/",
+  ]),
   js.configs.recommended,
   { files: ["**/*.{js,cjs}"], languageOptions: { globals: globals.node } },
   { files: TESTS, extends: [ts.configs.recommended] },

@@ -15,6 +15,7 @@ import { candidatesFor, DRIVER, firstUsable } from "./libraries.js";
 
 export { expose, handlesOf, wrap, type CudaHandles, type ExposedMemory } from "./interop.js";
 
+/** The options of `openDevice`. */
 export interface CudaOptions extends DeviceOptions {
   /** Set to false to run matrix products on gpuarray's own kernels, as where cuBLAS is absent. */
   readonly cublas?: boolean;

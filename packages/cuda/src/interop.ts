@@ -11,6 +11,7 @@ export interface CudaHandles {
   readonly stream: bigint;
 }
 
+/** What `expose` gives: an array's memory, and the stream that orders work on it. */
 export interface ExposedMemory extends CudaHandles {
   /** The `CUdeviceptr` of the first element. */
   readonly pointer: bigint;

@@ -14,16 +14,19 @@ import { HEAD_BYTES, isNpy } from "./header.js";
 import { checkSource, readFrom, type ByteSource } from "./source.js";
 import { openStored, type StoredArray } from "./stored.js";
 
+/** The options of `loadArchive`. */
 export interface LoadArchiveOptions extends LoadOptions {
   /** The most that all members together may expand to: 1 GiB, or the archive's size if larger. */
   readonly maxBytes?: number;
 }
 
+/** The options of `openArchive`. */
 export interface OpenArchiveOptions {
   /** The most that one member may expand to: 1 GiB, or the archive's size if larger. */
   readonly maxBytes?: number;
 }
 
+/** One array of an archive that `openArchive` opened. */
 export interface ArchiveMember {
   /** Without `.npy`. */
   readonly name: string;
@@ -33,6 +36,7 @@ export interface ArchiveMember {
   open(): Promise<StoredArray>;
 }
 
+/** The options of `saveArchive`. */
 export interface SaveArchiveOptions {
   /** Deflates the members, as `numpy.savez_compressed` does. */
   readonly compress?: boolean;

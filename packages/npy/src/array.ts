@@ -4,6 +4,7 @@ import { checkArray, checkBytes, checkDevice, withDefaults, type Bytes } from ".
 import { decodeElements, encodeElements } from "./elements.js";
 import { composeHeader, parseHeader } from "./header.js";
 
+/** The options of `load`. */
 export interface LoadOptions {
   /** Rounds float64 to float32 and complex128 to complex64, for devices that lack the former. */
   readonly narrow?: boolean;

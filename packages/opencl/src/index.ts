@@ -13,6 +13,7 @@ import { findDevices } from "./devices.js";
 
 export { expose, handlesOf, wrap, type ExposedMemory, type OpenClHandles } from "./interop.js";
 
+/** The options of `openDevice`. */
 export interface OpenClOptions extends DeviceOptions {
   /** A `cl_context` to work in, so as to share its buffers. `device` then chooses among its devices. */
   readonly context?: bigint;

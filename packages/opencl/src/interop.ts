@@ -13,6 +13,7 @@ export interface OpenClHandles {
   readonly queue: bigint;
 }
 
+/** What `expose` gives: an array's memory, and the queue that orders work on it. */
 export interface ExposedMemory extends OpenClHandles {
   /** The `cl_mem`. */
   readonly memory: bigint;

@@ -17,6 +17,7 @@ import { WebGpuBackend, type Provenance } from "./backend.js";
 import { capabilitiesOf, summarize } from "./description.js";
 import { isInstance } from "./interop.js";
 
+/** The options of `openDevice`. */
 export interface WebGpuOptions extends DeviceOptions {
   /** A GPUDevice to work on, within its limits and features. It stays the caller's to destroy. */
   readonly gpuDevice?: GPUDevice;

@@ -19,11 +19,13 @@ export type Nested<T> = T | readonly Nested<T>[];
 /** The type of an `out` option, which may be left out. */
 export type MaybeArray = GpuArray | undefined;
 
+/** The option of every operation that can write into an existing array. */
 export interface OutOption<Out extends MaybeArray = MaybeArray> {
   /** Where to put the result, under NumPy's `same_kind` rule. It may overlap the inputs. */
   readonly out?: Out;
 }
 
+/** The options that reductions share. */
 export interface ReduceOptions<Out extends MaybeArray = MaybeArray> extends OutOption<Out> {
   /** The axes to reduce; all of them by default. */
   readonly axis?: Axes;
@@ -50,14 +52,19 @@ export const DISPOSE: typeof Symbol.dispose =
  * other result owns a new allocation, which `dispose`, `using` or `Device.scope` gives back.
  */
 export interface GpuArray<out D extends DType = DType> extends Disposable {
+  /** The device that holds the elements. */
   readonly device: Device;
+  /** The type of the elements. */
   readonly dtype: D;
+  /** The length of each axis. */
   readonly shape: Shape;
   /** The step between neighbours along each axis, in elements. */
   readonly strides: readonly number[];
   /** Where the first element lies in the allocation, in elements. */
   readonly offset: number;
+  /** The number of axes. */
   readonly ndim: number;
+  /** The number of elements. */
   readonly size: number;
   /** @internal */
   readonly [INTERNALS]: ArrayInternals;
@@ -78,6 +85,7 @@ export interface GpuArray<out D extends DType = DType> extends Disposable {
 
   /** Overwrites the elements with a broadcast array or scalar, or a row-major typed array. */
   assign(value: Operand | TypedArray): this;
+  /** A copy in new memory. */
   copy(options?: { readonly order?: Order }): GpuArray<D>;
   /**
    * A copy in another dtype. Integers wrap. Floats become integers by truncation, saturating at the
@@ -98,14 +106,17 @@ export interface GpuArray<out D extends DType = DType> extends Disposable {
   /** The only element. */
   item(): Promise<ElementOf<D>>;
 
+  /** `this + other`. Like all arithmetic and comparisons, it broadcasts and works by element. */
   add<B extends Operand, Out extends MaybeArray = undefined>(
     other: B,
     options?: OutOption<Out>,
   ): Result<CommonOf<[GpuArray<D>, B]>, Out>;
+  /** `this - other`. */
   sub<B extends Operand, Out extends MaybeArray = undefined>(
     other: B,
     options?: OutOption<Out>,
   ): Result<CommonOf<[GpuArray<D>, B]>, Out>;
+  /** `this * other`. */
   mul<B extends Operand, Out extends MaybeArray = undefined>(
     other: B,
     options?: OutOption<Out>,
@@ -115,11 +126,14 @@ export interface GpuArray<out D extends DType = DType> extends Disposable {
     other: B,
     options?: OutOption<Out>,
   ): Result<InexactOf<CommonOf<[GpuArray<D>, B]>>, Out>;
+  /** `this ** exponent`. */
   pow<B extends Operand, Out extends MaybeArray = undefined>(
     exponent: B,
     options?: OutOption<Out>,
   ): Result<NumericOf<CommonOf<[GpuArray<D>, B]>>, Out>;
+  /** `-this`. */
   neg<Out extends MaybeArray = undefined>(options?: OutOption<Out>): Result<D, Out>;
+  /** The magnitude of each element. */
   abs<Out extends MaybeArray = undefined>(options?: OutOption<Out>): Result<RealOf<D>, Out>;
   /** The matrix product, with NumPy's rules for vectors and batches. */
   matmul<B extends GpuArray, Out extends MaybeArray = undefined>(
@@ -127,41 +141,52 @@ export interface GpuArray<out D extends DType = DType> extends Disposable {
     options?: OutOption<Out>,
   ): Result<CommonOf<[GpuArray<D>, B]>, Out>;
 
+  /** `this == other`. */
   eq<Out extends MaybeArray = undefined>(
     other: Operand,
     options?: OutOption<Out>,
   ): Result<"bool", Out>;
+  /** `this != other`. */
   ne<Out extends MaybeArray = undefined>(
     other: Operand,
     options?: OutOption<Out>,
   ): Result<"bool", Out>;
+  /** `this < other`. */
   lt<Out extends MaybeArray = undefined>(
     other: Operand,
     options?: OutOption<Out>,
   ): Result<"bool", Out>;
+  /** `this <= other`. */
   le<Out extends MaybeArray = undefined>(
     other: Operand,
     options?: OutOption<Out>,
   ): Result<"bool", Out>;
+  /** `this > other`. */
   gt<Out extends MaybeArray = undefined>(
     other: Operand,
     options?: OutOption<Out>,
   ): Result<"bool", Out>;
+  /** `this >= other`. */
   ge<Out extends MaybeArray = undefined>(
     other: Operand,
     options?: OutOption<Out>,
   ): Result<"bool", Out>;
 
+  /** The sum over `axis`, or of all elements. */
   sum<T extends DType = SumOf<D>, Out extends MaybeArray = undefined>(
     options?: ReduceOptions<Out> & DTypeOption<T>,
   ): Result<NoInfer<T>, Out>;
+  /** The mean over `axis`, or of all elements. */
   mean<T extends DType = InexactOf<D>, Out extends MaybeArray = undefined>(
     options?: ReduceOptions<Out> & DTypeOption<T>,
   ): Result<NoInfer<T>, Out>;
+  /** The least over `axis`, or of all elements. */
   min<Out extends MaybeArray = undefined>(options?: ReduceOptions<Out>): Result<D, Out>;
+  /** The greatest over `axis`, or of all elements. */
   max<Out extends MaybeArray = undefined>(options?: ReduceOptions<Out>): Result<D, Out>;
 }
 
+/** Whether a value is an array of any device. */
 export const isGpuArray = (value: unknown): value is GpuArray =>
   // A device has internals too, but only an array is its own.
   typeof value === "object" && value !== null && (value as GpuArray)[INTERNALS] === value;

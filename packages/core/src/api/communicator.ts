@@ -24,7 +24,9 @@ export interface RootOption {
  */
 export interface Communicator extends Disposable {
   readonly device: Device;
+  /** From 0 to `size - 1`. */
   readonly rank: number;
+  /** The number of ranks. */
   readonly size: number;
 
   /** Every rank's `x`, combined element by element. */

@@ -21,6 +21,7 @@ export interface DeviceOptions {
   readonly memoryLimit?: number;
 }
 
+/** The ways in which devices differ, besides their dtypes and limits. */
 export interface DeviceFeatures {
   /** Whether float32 arithmetic may treat subnormal numbers as zero. Copies keep them. */
   readonly flushesSubnormals: boolean;
@@ -32,6 +33,7 @@ export interface DeviceFeatures {
   readonly dialect: string | undefined;
 }
 
+/** What an open device is, and what it can do. */
 export interface DeviceInfo extends DeviceSummary {
   readonly dtypes: readonly DType[];
   readonly features: DeviceFeatures;
@@ -49,16 +51,19 @@ export interface MemoryUsage {
   readonly peak: number;
 }
 
+/** Counts since the device was opened. */
 export interface DeviceStats {
   readonly launches: number;
   readonly compiles: number;
 }
 
+/** The options of every method that makes an array. */
 export interface CreateOptions<D extends DType = DType> extends DTypeOption<D> {
   /** The order of the elements in memory; row-major by default. */
   readonly order?: Order;
 }
 
+/** The options of `Device.array`. */
 export interface ArrayOptions<D extends DType = DType> extends CreateOptions<D> {
   /** The shape to give the elements. Flat data is taken to be in the given `order` already. */
   readonly shape?: Shape | number;
@@ -92,6 +97,7 @@ type DTypeOfElements<T> = T extends TypedArray
 
 /** An open device: one queue of work, one pool of memory, and the arrays made from it. */
 export interface Device extends KernelCompiler, Disposable {
+  /** What the device is, and what it can do. */
   readonly info: DeviceInfo;
   /** Resolves with the cause if the device fails for good. */
   readonly lost: Promise<GpuArrayError>;
@@ -110,14 +116,17 @@ export interface Device extends KernelCompiler, Disposable {
     shape: Shape | number,
     options?: CreateOptions<D>,
   ): GpuArray<NoInfer<D>>;
+  /** An array of zeros. */
   zeros<D extends DType = "float32">(
     shape: Shape | number,
     options?: CreateOptions<D>,
   ): GpuArray<NoInfer<D>>;
+  /** An array of ones. */
   ones<D extends DType = "float32">(
     shape: Shape | number,
     options?: CreateOptions<D>,
   ): GpuArray<NoInfer<D>>;
+  /** An array with `value` in every element. */
   full<T extends Scalar, D extends DType = DTypeOfSource<T>>(
     shape: Shape | number,
     value: T,
@@ -168,7 +177,9 @@ export interface Device extends KernelCompiler, Disposable {
   flush(): void;
   /** Waits for all queued work, and reports each late error once. */
   synchronize(): Promise<void>;
+  /** The device memory in use now, and at its peak. */
   memory(): MemoryUsage;
+  /** How many kernels have been launched and compiled. */
   stats(): DeviceStats;
   /** Frees everything on the device. Reads that have begun still finish. */
   dispose(): void;

@@ -91,12 +91,15 @@ export interface Scanned<T> {
   readonly total: T;
 }
 
+/** What a kernel's body asks where its thread is, and builds its control flow with. */
 export interface KernelBuilder extends ThreadPlace {
   readonly x: ThreadPlace;
   readonly y: ThreadPlace;
   readonly z: ThreadPlace;
 
+  /** A scalar as a value of a given dtype. */
   constant<D extends DType>(value: Scalar, dtype: D): Value<D>;
+  /** A variable of this thread, which starts as `initial`. */
   variable<D extends DType>(initial: Value<D>): KernelVariable<D>;
   variable<D extends DType>(initial: ValueLike, dtype: D): KernelVariable<D>;
   /** `a · b + c`, in one step and with one rounding on devices that can. */

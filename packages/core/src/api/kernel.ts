@@ -39,12 +39,15 @@ export interface KernelDefinition<P extends KernelParams = KernelParams> {
 /** A count along x, or a list of one to three along x, y and z. */
 export type Extent = number | readonly number[];
 
+/** How many threads a launch runs. */
 export interface LaunchOptions {
+  /** How many groups to run. */
   readonly groups: Extent;
   /** Threads in a group, by default the kernel's `groupSize`. Each new one compiles a program. */
   readonly groupSize?: Extent;
 }
 
+/** What `GpuKernel.schedule` gives, ready for `launch`. */
 export interface Schedule extends LaunchOptions {
   readonly groups: Grid;
   readonly groupSize: Grid;

@@ -14,8 +14,10 @@ export interface Membership {
   readonly compareCalls: boolean;
 }
 
+/** The collectives that a backend provides. */
 export type CollectiveName = "allReduce" | "reduce" | "broadcast" | "allGather" | "reduceScatter";
 
+/** How the ranks' elements combine. */
 export type ReduceOp = "sum" | "prod" | "min" | "max";
 
 /** The dtypes that travel. Integers wrap around, and floats never meet `min` or `max`. */
@@ -29,6 +31,7 @@ export interface Stretch<Buffer = unknown> {
   readonly byteLength: number;
 }
 
+/** One rank's part in one collective. */
 export interface Collective<Buffer = unknown> {
   readonly name: CollectiveName;
   /** The call as the user made it, in words that are the same on every rank that agrees. */
@@ -55,6 +58,7 @@ export interface Channel<Buffer = unknown> {
   close(): void;
 }
 
+/** What a backend offers if its devices can form groups. */
 export interface Collectives<Buffer = unknown> {
   createId(): string;
   /** Resolves once every rank has joined. Disposing the backend closes the channel. */

@@ -13,6 +13,7 @@ export interface DeviceSummary {
   readonly kind: "gpu" | "cpu";
 }
 
+/** The most that a device allows. */
 export interface DeviceLimits {
   /** The largest array. */
   readonly maxBufferBytes: number;
@@ -26,6 +27,7 @@ export interface DeviceLimits {
   readonly maxGroupShape: Grid;
 }
 
+/** All that core knows of a device. */
 export interface BackendDescription extends DeviceSummary {
   readonly target: Target;
   readonly limits: DeviceLimits;
@@ -60,6 +62,7 @@ export interface MatrixProduct {
  */
 export const PRODUCT_ARGUMENTS = { a: 0, b: 8, c: 16, alpha: 24, beta: 40, bytes: 56 } as const;
 
+/** What a driver tells of a compiled program. */
 export interface ProgramFacts {
   /** The most threads in a group that its registers allow. */
   readonly maxGroupSize?: number;
@@ -96,6 +99,7 @@ export interface QueuedLaunch<Buffer = unknown, Program = unknown> {
   readonly groups: Grid;
 }
 
+/** Launches that a backend has prepared to repeat. */
 export interface Replay {
   /** Queues the launches, in order. */
   run(): void;

@@ -21,6 +21,7 @@ export type Pattern = string | ((operation: Operation) => string);
 /** Patterns by operator. A key such as `"div:float32"` matches on the last operand's type first. */
 export type Patterns = Readonly<Partial<Record<Operator | `${Operator}:${string}`, Pattern>>>;
 
+/** How a language differs from C. */
 export interface Dialect {
   /** Patterns that replace or add to C's operators. Any other operator prints as a call. */
   readonly operators: Patterns;
@@ -67,6 +68,7 @@ const C_OPERATORS: Patterns = {
   "not:bool": "!$0",
 };
 
+/** Indents lines of source by one level. */
 export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
 /** `text` in parentheses, unless it is a name, a literal or a call and so needs none. */
@@ -86,6 +88,7 @@ function tripCount({ start, stop, step }: StatementOf<"for">): number | undefine
   return Math.ceil((Number(stop.value) - Number(start.value)) / Number(step.value));
 }
 
+/** Prints a kernel's statements and expressions in a dialect. */
 export class Printer {
   readonly #operators: Patterns;
 

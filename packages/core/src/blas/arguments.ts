@@ -22,6 +22,7 @@ export type BlasDType = FloatDType | ComplexDType;
 /** `alpha` or `beta`. A 0-d array stays on the device, so nothing waits for it. */
 export type Coefficient = number | Complex | GpuArray;
 
+/** Whether a matrix is read as it is, transposed, or transposed and conjugated. */
 export type Transposition = "none" | "transpose" | "conjugate";
 
 /** The triangle that is stored. */

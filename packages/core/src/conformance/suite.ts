@@ -5,6 +5,7 @@ import { showElement } from "./numbers.js";
 import { Random } from "./random.js";
 import { Trial } from "./trial.js";
 
+/** Which cases to run, and on what inputs. */
 export interface ConformanceOptions {
   /** `"quick"` by default. */
   readonly tier?: Tier;
@@ -16,6 +17,7 @@ export interface ConformanceOptions {
   readonly shard?: { readonly index: number; readonly count: number };
 }
 
+/** How one case went. */
 export interface CaseResult {
   readonly name: string;
   readonly status: "passed" | "failed" | "skipped";

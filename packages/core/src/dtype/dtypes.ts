@@ -2,8 +2,11 @@ import { DTypeError, show } from "../errors.js";
 
 export type SignedDType = "int8" | "int16" | "int32" | "int64";
 export type UnsignedDType = "uint8" | "uint16" | "uint32" | "uint64";
+/** Signed and unsigned integers of 8 to 64 bits. */
 export type IntegerDType = SignedDType | UnsignedDType;
+/** The IEEE 754 dtypes. */
 export type FloatDType = "float16" | "float32" | "float64";
+/** Pairs of float32 or of float64. */
 export type ComplexDType = "complex64" | "complex128";
 
 /** The type of an array's elements. */

@@ -7,6 +7,7 @@ import envPaths from "env-paths";
 import { ArgumentError, show } from "../errors.js";
 import { writeWhole } from "./whole-file.js";
 
+/** Where a `DiskCache` lies, and how large it may grow. */
 export interface DiskCacheOptions {
   /** By default, `GPUARRAY_CACHE`, or else the user's cache folder. `"off"` stores nothing. */
   readonly folder?: string;

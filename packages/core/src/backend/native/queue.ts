@@ -37,5 +37,6 @@ export interface NativeQueue extends Fences {
  */
 export type NativeErrorCode = "unavailable" | "argument" | "memory" | "compile" | "lost" | "driver";
 
+/** The kind of failure that an addon threw. */
 export const codeOf = (error: unknown): NativeErrorCode | undefined =>
   (error as { code?: NativeErrorCode }).code;

@@ -15,9 +15,11 @@ import { Definition, type NamedOperands } from "./definition.js";
 
 type Params = KernelParams<"read" | "readwrite">;
 
+/** What `kernel` takes. */
 export interface KernelOptions<P extends Params = Params> {
   /** The name in errors and profiles. */
   readonly name: string;
+  /** The arrays and scalars that a launch passes, by name. */
   readonly params: P;
   /** What each thread does. It is traced, as the function of `elementwise` is. */
   readonly body: (k: KernelBuilder, args: TracedArguments<P>) => void;

@@ -14,6 +14,7 @@ import { isWritten, type KernelOperand, type Param } from "./params.js";
 /** A kernel's statements, alone or with a header of declarations to stand before the kernel. */
 type Text = string | { readonly header?: string; readonly body: string };
 
+/** What `rawKernel` takes. */
 export interface RawKernelOptions<P extends KernelParams = KernelParams> {
   /** The name in errors and profiles. */
   readonly name: string;

@@ -21,6 +21,7 @@ import { difference, floating } from "./magnitudes.js";
 import { checkSetting } from "./settings.js";
 import { TRUTH_FOLDS } from "./truth.js";
 
+/** When two numbers count as close. */
 export interface CloseOptions {
   /** The tolerance relative to `|b|`; 1e-5 by default. */
   readonly rtol?: number;
