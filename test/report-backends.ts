@@ -1,4 +1,4 @@
-// Finds out once which backends can run, says how to get the rest, and fails if a required one is missing.
+// Finds out once which devices the backends run on, says how to get the rest, and fails if a required one is missing.
 import { UnavailableError } from "@gpuarray/core";
 
 export const required = (process.env.GPUARRAY_REQUIRE ?? "").split(",");
@@ -7,7 +7,9 @@ export default async function setup(project) {
   const missing = {};
   for (const name of ["cuda", "opencl", "webgpu", "cpu"]) {
     try {
-      (await (await import(`@gpuarray/${name}`)).openDevice()).dispose();
+      const device = await (await import(`@gpuarray/${name}`)).openDevice();
+      console.log(`Testing ${name} on ${device.info.name}`);
+      device.dispose();
     } catch (error) {
       if (!(error instanceof UnavailableError) || required.includes(name)) throw error;
       missing[name] = error.message;

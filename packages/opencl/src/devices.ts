@@ -94,6 +94,7 @@ function describe(answers: readonly Buffer[]): OpenClDevice {
 
 export function findDevices(): OpenClDevice[] {
   const addon = loadAddon();
+  const drivers = process.env.OCL_ICD_FILENAMES;
   let devices: OpenClDevice[];
   try {
     devices = addon.describeDevices(LIBRARY, Object.values(INFO)).map(describe);
@@ -101,6 +102,9 @@ export function findDevices(): OpenClDevice[] {
     throw new UnavailableError(`OpenCL did not start (${(cause as Error).message}). ${ADVICE}`, {
       cause,
     });
+  } finally {
+    // Khronos's loader cuts this list short in place, which would hide GPUs from child processes.
+    if (drivers) process.env.OCL_ICD_FILENAMES = drivers;
   }
   if (devices.length === 0) throw new UnavailableError(`OpenCL has no devices. ${ADVICE}`);
   return devices;
