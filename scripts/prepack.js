@@ -5,7 +5,9 @@ import { execSync } from "node:child_process";
 const inRoot = (command) =>
   execSync(command, { cwd: new URL("..", import.meta.url), stdio: ["ignore", 2, 2] });
 
+const name = process.env.npm_package_name;
+
 inRoot("node scripts/install-if-needed.js");
-inRoot(
-  `turbo run build types addon --filter=${process.env.npm_package_name} --output-logs=errors-only`,
-);
+inRoot(`turbo run build types --filter=${name} --output-logs=errors-only`);
+// Outside turbo, which would hide the warning that the tarball goes without its addon.
+inRoot(`npm run addon --silent --if-present --workspace=${name}`);

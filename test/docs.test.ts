@@ -1,7 +1,7 @@
 // The manual's examples must type-check, and those that are whole programs must run.
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import ts from "typescript";
 import { describe, expect, inject, test } from "vitest";
 import { examplesOf, packageOf, PAGES } from "./examples.js";
@@ -12,14 +12,16 @@ describe.for(PAGES.filter((page) => examplesOf(page).some(({ isProgram }) => isP
     const folder = packageOf(page);
     const programs = examplesOf(page).filter(({ isProgram }) => isProgram);
 
-    // A backend's README is the one page whose programs need that backend.
-    const isMissing = basename(dirname(page)) in inject("missingBackends");
+    // Only a backend's README needs that backend, whose driver may print notices of its own.
+    const backend = /^packages.(cuda|opencl|webgpu)/.exec(page)?.[1];
+    const isMissing = backend in inject("missingBackends");
 
     test.skipIf(isMissing).for(programs)("the program at line $line runs", ({ name }) => {
       const { status, stderr } = spawnSync(process.execPath, [join(folder, `${name}.js`)], {
         encoding: "utf8",
       });
-      expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+      expect(status, stderr).toBe(0);
+      if (!backend) expect(stderr).toBe("");
     });
   },
 );
