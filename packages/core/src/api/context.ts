@@ -47,7 +47,8 @@ export type Planned = GpuArray | readonly GpuArray[] | Readonly<Record<string, G
 /**
  * An operation as allocations and launches; it may call other operations. It runs once for each
  * combination of layouts and settings in its arguments, and later calls replay what it did. So it
- * must take all it needs as arguments, and be one function, not a new closure for each call.
+ * must take all it needs as arguments, and be one function, not a new closure for each call. Of
+ * offsets, it may heed only their alignment, whether they are 0, and the gaps between aliases.
  */
 export type Body<Args extends readonly unknown[], R extends Planned> = (
   planner: Planner,

@@ -118,10 +118,9 @@ export class PlanCache {
     array.checkAlive(operation);
     const { allocation, offset } = array;
     const isWide = allocation.length > this.narrowIndexLimit;
-    let entry = this.#step(
-      this.#step(from, array.form),
-      (offset & (MAX_RUN - 1)) + (isWide ? MAX_RUN : 0),
-    );
+    // Of an offset, a plan may depend on its alignment, and on whether it is the buffer's start.
+    const place = offset === 0 ? MAX_RUN : offset & (MAX_RUN - 1);
+    let entry = this.#step(this.#step(from, array.form), 2 * place + (isWide ? 1 : 0));
     // Overlap depends on how far apart views of one allocation are, but not on where they are.
     let alias = 0;
     while (alias < arrays.length && arrays[alias].allocation !== allocation) alias++;

@@ -107,6 +107,14 @@ export const rawCases: Case[] = [
         "rows of one array",
       );
 
+      // Rows that are aligned alike, of which only the first starts its buffer.
+      const [from, to] = [t.device.arange(128).reshape([2, 64]), t.device.zeros([2, 64])];
+      for (const i of range(2)) {
+        const row = { x: y, y: from.slice(i), out: to.slice(i), alpha: 0, n: 64 };
+        compiled.launch(row, compiled.schedule(64));
+      }
+      await t.holds(to.reshape(128), range(128), "one row after another");
+
       t.throws(ArgumentError, /^flip: .* x has shape \[777\] and strides \[-1\]/, () =>
         compiled.launch({ x: x.slice("::-1"), y, out, alpha: 2, n }, schedule),
       );
