@@ -1,6 +1,7 @@
 // Checks on what callers pass, and the way from there into a device.
 import { isScalar } from "../dtype/scalars.js";
 import { ArgumentError, show } from "../errors.js";
+import { isTracing } from "../ir/trace.js";
 import type { Layout } from "../layout/strides.js";
 import { DISPOSE, INTERNALS, isGpuArray, type GpuArray } from "./array.js";
 import type { Body, Planned } from "./context.js";
@@ -12,6 +13,17 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   const prototype = Object.getPrototypeOf(value) as object | null;
   // Each realm has its own Object.prototype, and none of them has a prototype.
   return prototype === Object.prototype || !prototype || !Object.getPrototypeOf(prototype);
+}
+
+export const isThenable = (value: unknown): value is Promise<unknown> =>
+  typeof (value as Partial<Promise<unknown>> | undefined)?.then === "function";
+
+/** A kernel function runs only when it is traced, so work that it asked for would happen at random. */
+export function checkNotTracing(operation: string): void {
+  if (!isTracing()) return;
+  throw new ArgumentError(
+    `${operation}: a kernel function cannot make, read or change arrays. Pass them as operands.`,
+  );
 }
 
 export function checkArray(operation: string, name: string, value: unknown): GpuArray {

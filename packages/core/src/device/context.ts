@@ -1,3 +1,4 @@
+import { checkNotTracing } from "../api/arguments.js";
 import type { GpuArray } from "../api/array.js";
 import type { Body, Planned } from "../api/context.js";
 import type { Device, DeviceInfo } from "../api/device.js";
@@ -6,7 +7,6 @@ import { itemSize, type DType } from "../dtype/dtypes.js";
 import { ArgumentError, OutOfMemoryError, show } from "../errors.js";
 import { checkSupported } from "../ir/machine.js";
 import type { Target } from "../ir/nodes.js";
-import { isTracing } from "../ir/trace.js";
 import type { Shape } from "../layout/shape.js";
 import { contiguous, type Layout, type Order } from "../layout/strides.js";
 import { Executor } from "../runtime/executor.js";
@@ -21,11 +21,6 @@ import { ProgramCache } from "../runtime/programs.js";
 import type { Recorder, RecordingHost } from "../runtime/recording.js";
 import { WrappedMemory } from "../runtime/wrapped.js";
 import { DeviceArray, type ArrayHome } from "./array.js";
-
-const misplaced = (operation: string): ArgumentError =>
-  new ArgumentError(
-    `${operation}: a kernel function cannot make, read or change arrays. Pass them as operands.`,
-  );
 
 /** Joins one backend to the runtime's pool, caches and log. */
 export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
@@ -71,6 +66,7 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
     dtype: D,
     order?: Order,
   ): DeviceArray<D> {
+    checkNotTracing(operation);
     checkSupported(operation, this.target, dtype);
     const form = internForm(dtype, shape, contiguous(shape, order).strides, true);
     const bytes = form.size * itemSize(dtype);
@@ -138,7 +134,7 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
     body: Body<Args, R>,
     args: Args,
   ): R {
-    if (isTracing()) throw misplaced(operation);
+    checkNotTracing(operation);
     // Inside another operation, the body adds to that one's plan.
     if (this.#planner) return body(this.#planner, ...args);
     if (this.programs.isFull) {
@@ -203,6 +199,7 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
   }
 
   #checkNotPlanning(operation: string): void {
-    if (this.#planner) throw misplaced(operation);
+    checkNotTracing(operation);
+    if (this.#planner) throw new TypeError(`${operation}: a body cannot upload or read.`);
   }
 }

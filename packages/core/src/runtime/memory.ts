@@ -1,5 +1,5 @@
 // Who owns each buffer, and when it goes back to the pool.
-import { isPlainObject } from "../api/arguments.js";
+import { isPlainObject, isThenable } from "../api/arguments.js";
 import type { DType } from "../dtype/dtypes.js";
 import { ArgumentError, DisposedError, show } from "../errors.js";
 import { Bag } from "./bag.js";
@@ -125,9 +125,6 @@ function arraysIn(result: unknown, scope: Scope): Map<Lease, ArrayHandle[]> {
   }
   return returned;
 }
-
-export const isThenable = (value: unknown): value is Promise<unknown> =>
-  typeof (value as Partial<Promise<unknown>> | undefined)?.then === "function";
 
 function callSynchronous<T>(operation: string, fn: () => T): T {
   if (typeof fn !== "function") {

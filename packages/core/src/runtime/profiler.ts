@@ -1,8 +1,9 @@
+import { isThenable } from "../api/arguments.js";
 import type { KernelTiming, Timings } from "../api/recording.js";
 import type { Backend } from "../backend/contract.js";
 import { ArgumentError, show, UnsupportedError } from "../errors.js";
 import type { Executor, Launched, Listener } from "./executor.js";
-import { isThenable, type Memory } from "./memory.js";
+import type { Memory } from "./memory.js";
 
 type Tally = { -readonly [K in keyof KernelTiming]: KernelTiming[K] };
 

@@ -1,4 +1,5 @@
 // What a recording holds on to, and for how long.
+import { checkNotTracing } from "../api/arguments.js";
 import { DISPOSE } from "../api/array.js";
 import type { Recording } from "../api/recording.js";
 import { DisposedError, show } from "../errors.js";
@@ -96,6 +97,7 @@ export class Recorder implements Listener {
   }
 
   replay(): void {
+    checkNotTracing("replay");
     this.#checkAlive();
     for (const outer of this.#host.recorders) {
       outer.noteOperands(this.#inputs.values());

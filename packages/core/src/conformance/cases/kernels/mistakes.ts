@@ -58,6 +58,18 @@ export const mistakeCases: Case[] = [
     },
   },
   {
+    name: "kernels: a body cannot make arrays, or replay a recording",
+    run(t) {
+      const { device } = t;
+      using recording = device.record(() => device.ones(1));
+      for (const body of [() => device.empty(1), () => device.array(1), () => recording.replay()]) {
+        t.throws(ArgumentError, /a kernel function cannot/, () =>
+          device.compile(kernel({ name: "meddling", params, body })),
+        );
+      }
+    },
+  },
+  {
     name: "kernels: a mistake in a definition is refused",
     run(t) {
       const traced = (changes: object) => () =>
