@@ -8,7 +8,8 @@ const GRAIN = 256;
 /** The pool may always keep this much, however little has been live. */
 const SPARE_BYTES = 256 << 20;
 
-const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+const showBytes = (bytes: number): string =>
+  bytes < 2 ** 20 ? `${bytes} bytes` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 
 export interface Lender {
   giveBack(buffer: unknown, size: number): void;
@@ -89,9 +90,9 @@ export class Pool implements Supplier {
         this.#empty();
       }
     }
-    const limit = cause ? "" : ` under the memoryLimit of ${megabytes(this.limit)}`;
+    const limit = cause ? "" : ` under the memoryLimit of ${showBytes(this.limit)}`;
     throw new OutOfMemoryError(
-      `${operation}: no room for ${megabytes(size)}${limit}, with ${megabytes(this.#live)} live. ` +
+      `${operation}: no room for ${showBytes(size)}${limit}, with ${showBytes(this.#live)} live. ` +
         `Free temporaries with device.scope or dispose: the garbage collector cannot run in a loop.`,
       { cause },
     );
