@@ -7,7 +7,7 @@ const isWindows = process.platform === "win32";
 export const DRIVER = isWindows ? "nvcuda.dll" : "libcuda.so.1";
 
 /** The CUDA versions whose libraries this package knows, newest first. */
-export const MAJOR_VERSIONS = [13, 12];
+const MAJOR_VERSIONS = [13, 12];
 
 /** The driver writes CUDA 12.8 as 12080. */
 export const majorOf = (driverVersion: number): number => Math.floor(driverVersion / 1000);

@@ -111,8 +111,8 @@ export interface Replay {
  * All that core needs from a platform: it prints kernels and moves bytes, and knows no operation.
  *
  * Work runs on one queue in the order of the calls. No method waits for the device, and none keeps
- * the host bytes or lists that it is given. A failure throws a `GpuArrayError` at the call, or rejects every
- * later read that it could have affected.
+ * the host bytes or lists that it is given. A failure throws a `GpuArrayError` at the call, or
+ * rejects every later read that it could have affected.
  */
 export interface Backend<Buffer = unknown, Program = unknown> {
   readonly description: BackendDescription;

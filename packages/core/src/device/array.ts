@@ -12,24 +12,11 @@ import {
 import type { ArrayInternals, Context } from "../api/context.js";
 import type { Device } from "../api/device.js";
 import type { DType } from "../dtype/dtypes.js";
-import {
-  decode,
-  elementAt,
-  type DataOf,
-  type ElementOf,
-  type TypedArray,
-} from "../dtype/elements.js";
-import { ArgumentError, OutOfMemoryError, ShapeError, show } from "../errors.js";
+import { decode, type DataOf, type ElementOf, type TypedArray } from "../dtype/elements.js";
+import { ArgumentError, ShapeError, show } from "../errors.js";
 import { checkShape, type Shape } from "../layout/shape.js";
 import { sliced, type SliceArgument } from "../layout/slicing.js";
-import {
-  broadcast,
-  isContiguous,
-  reshaped,
-  resolveShape,
-  transposed,
-  type Order,
-} from "../layout/strides.js";
+import { broadcast, reshaped, resolveShape, transposed, type Order } from "../layout/strides.js";
 import {
   abs,
   add,
@@ -49,19 +36,16 @@ import {
 } from "../ops/elementwise/comparison.js";
 import { assign, astype, copy, reshapedCopy } from "../ops/arrays/copying.js";
 import { max, min } from "../ops/reductions/extrema.js";
-import { toLists } from "../ops/arrays/host-data.js";
 import { matmul } from "../ops/shapes/matmul.js";
 import { mean, sum } from "../ops/reductions/sums.js";
 import type { Form } from "../runtime/form.js";
 import { ArrayHandle, type Lease, type Memory } from "../runtime/memory.js";
+import { read, readItem, readLists, type Reader } from "./reading.js";
 
 /** What an array needs from its device. */
-export interface ArrayHome extends Context {
+export interface ArrayHome extends Context, Reader {
   readonly device: Device;
   readonly memory: Memory;
-  checkNotRecording(operation: string, work: string): void;
-  /** The bytes of a contiguous array. */
-  read(operation: string, array: ArrayHandle): Promise<ArrayBuffer>;
 }
 
 export function homeOf(operation: string, device: unknown): ArrayHome {
@@ -72,13 +56,6 @@ export function homeOf(operation: string, device: unknown): ArrayHome {
 
 /** The public interfaces infer each result's dtype, which an implementation cannot restate. */
 export const typed = (result: GpuArray): never => result as never;
-
-/** Lists much larger than this would exhaust the JavaScript heap, which ends the process. */
-const MOST_LIST_ITEMS = 2 ** 25;
-
-/** The elements and inner lists that nested lists of this shape hold. */
-const listItemsOf = (shape: Shape): number =>
-  shape.reduceRight((inner, length) => length * (inner + 1), 0);
 
 export class DeviceArray<D extends DType = DType>
   extends ArrayHandle<D>
@@ -167,33 +144,21 @@ export class DeviceArray<D extends DType = DType>
   }
 
   to(device: Device): Promise<GpuArray<D>> {
-    return this.#read("to", (bytes) =>
+    return read("to", this, (bytes) =>
       homeOf("to", device).upload("to", new Uint8Array(bytes), this.shape, this.dtype),
     );
   }
 
   data(): Promise<DataOf<D>> {
-    return this.#read("data", (bytes) => decode(bytes, this.dtype));
+    return read("data", this, (bytes) => decode(bytes, this.dtype));
   }
 
   toArray(): Promise<Nested<ElementOf<D>>> {
-    const { dtype, shape } = this;
-    if (listItemsOf(shape) <= MOST_LIST_ITEMS)
-      return this.#read("toArray", (bytes) => toLists(decode(bytes, dtype), dtype, shape));
-    return Promise.reject(
-      new ShapeError(
-        `toArray: lists of shape ${show(shape)} would hold over ${MOST_LIST_ITEMS} items. ` +
-          `Use data, which gives a typed array, or read a slice.`,
-      ),
-    );
+    return readLists(this);
   }
 
   item(): Promise<ElementOf<D>> {
-    const { dtype, shape, size } = this;
-    if (size === 1) return this.#read("item", (bytes) => elementAt(decode(bytes, dtype), dtype, 0));
-    return Promise.reject(
-      new ShapeError(`item: shape ${show(shape)} is not one element. Use toArray or data.`),
-    );
+    return readItem(this);
   }
 
   add(other: Operand, options?: OutOption): never {
@@ -272,36 +237,6 @@ export class DeviceArray<D extends DType = DType>
     throw new ArgumentError(
       "JavaScript's operators cannot use a GpuArray. Write x.add(y) for x + y, or read it with await x.item().",
     );
-  }
-
-  /** Inside `record` it throws, because nothing there could await a rejection. */
-  #read<T>(operation: string, convert: (bytes: ArrayBuffer) => T): Promise<T> {
-    this.context.checkNotRecording(operation, "a read");
-    return this.#fetch(operation, convert);
-  }
-
-  /** Queues the read before its first `await`, so that it sees the array as it is now. */
-  async #fetch<T>(operation: string, convert: (bytes: ArrayBuffer) => T): Promise<T> {
-    const source = isContiguous(this) ? this : copy(operation, this);
-    try {
-      return convert(await this.#bytesOf(operation, source));
-    } catch (cause) {
-      if (!(cause instanceof RangeError)) throw cause;
-      throw new OutOfMemoryError(
-        `${operation}: JavaScript has no room for a ${this.dtype} array of shape ` +
-          `${show(this.shape)} (${cause.message}). Read it in slices.`,
-        { cause },
-      );
-    }
-  }
-
-  /** Frees `source` as soon as its read is queued, if it is a copy of this array. */
-  #bytesOf(operation: string, source: DeviceArray<D>): Promise<ArrayBuffer> {
-    try {
-      return this.context.read(operation, source);
-    } finally {
-      if (source !== this) source.dispose();
-    }
   }
 
   static {

@@ -1,10 +1,10 @@
 import type { RawArguments, RawTemplate, Template, Traced } from "../api/launch.js";
 import { PRODUCT_ARGUMENTS, type Backend, type MatrixProduct } from "../backend/contract.js";
-import { limitUnrolling } from "../backend/unrolling.js";
 import type { CompileError } from "../errors.js";
 import { Builder, buildKernel, builtin } from "../ir/builder.js";
 import { when } from "../ir/control.js";
 import type { Grid, Kernel, Memory } from "../ir/nodes.js";
+import { limitUnrolling } from "../ir/unrolling.js";
 import { memoriesRead, memoriesWritten } from "../ir/walk.js";
 import { Binder, type Field } from "./binding.js";
 import { checkLimits, sharedBytesOf } from "./limits.js";

@@ -4,9 +4,8 @@ import type { BackendDescription } from "../backend/contract.js";
 import { UnsupportedError } from "../errors.js";
 import { tracing } from "../ir/builder.js";
 import type { Grid, Kernel, Parameter } from "../ir/nodes.js";
-import type { Source } from "../ir/tensor.js";
+import { Tensor, type Source } from "../ir/tensor.js";
 import { sizeOf } from "../layout/shape.js";
-import { Tensor } from "../ir/tensor.js";
 import type { Binder } from "./binding.js";
 
 export function buildRawKernel(

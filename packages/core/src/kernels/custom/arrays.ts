@@ -9,12 +9,11 @@ import { variable } from "../../ir/control.js";
 import { constant } from "../../ir/machine.js";
 import type { AtomicOperator } from "../../ir/nodes.js";
 import { SharedArray } from "../../ir/shared.js";
-import { asData, asIndex } from "../../ir/tensor.js";
+import { asData, asIndex, type Tensor } from "../../ir/tensor.js";
 import { trace } from "../../ir/trace.js";
 import { Value, type ValueLike } from "../../ir/value.js";
 import { checkShape, range, sizeOf } from "../../layout/shape.js";
 import { contiguous } from "../../layout/strides.js";
-import type { Tensor } from "../../ir/tensor.js";
 import type { Bounds } from "./bounds.js";
 import { isWritten, type Param } from "./params.js";
 

@@ -7,8 +7,14 @@ import type { Grid } from "../../ir/nodes.js";
 import { copyOf } from "../map.js";
 import { overlaps } from "../operands.js";
 import { checkExtent } from "./extents.js";
-import { checkOperand, checkParams, isWritten } from "./params.js";
-import type { ArrayRules, KernelOperand, Param } from "./params.js";
+import {
+  checkOperand,
+  checkParams,
+  isWritten,
+  type ArrayRules,
+  type KernelOperand,
+  type Param,
+} from "./params.js";
 
 /** Arguments by the names of their parameters, which printed source then shows. */
 export type NamedOperands = Readonly<Record<string, KernelOperand>>;

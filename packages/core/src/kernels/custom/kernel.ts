@@ -5,8 +5,8 @@ import type { Extent, KernelDefinition, KernelParams } from "../../api/kernel.js
 import { CHECKED, type FaultLogArgument, type Template } from "../../api/launch.js";
 import { checkingComparisons } from "../../ir/comparisons.js";
 import type { Grid } from "../../ir/nodes.js";
-import { sizeOf } from "../../layout/shape.js";
 import { Tensor } from "../../ir/tensor.js";
+import { sizeOf } from "../../layout/shape.js";
 import { checkFunction } from "../call.js";
 import { argumentArray } from "./arrays.js";
 import { BoundsChecks, UNCHECKED } from "./bounds.js";

@@ -1,4 +1,4 @@
-import type { Block, Kernel, Statement } from "../ir/nodes.js";
+import type { Block, Kernel, Statement } from "./nodes.js";
 
 /** The kernel, with no loop that asks for more than `most` copies of its body. */
 export function limitUnrolling(kernel: Kernel, most: number): Kernel {
