@@ -3,7 +3,7 @@
 
 export type InputDType = "float16" | "float32" | "float64" | "int8" | "int32";
 
-export const BYTES_OF = { float16: 2, float32: 4, float64: 8, int8: 1, int32: 4 } as const;
+const BYTES_OF = { float16: 2, float32: 4, float64: 8, int8: 1, int32: 4 } as const;
 
 /** Random numbers in [0, `high`), seen as `stored[..., start:][..., ::step].transpose(axes)`. */
 export interface Input {

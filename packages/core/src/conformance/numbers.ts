@@ -4,8 +4,8 @@ import type { Complex, DType, ElementOf } from "../index.js";
 
 export type Element = ElementOf<DType>;
 
-export const SIGNED = ["int8", "int16", "int32", "int64"] as const;
-export const UNSIGNED = ["uint8", "uint16", "uint32", "uint64"] as const;
+const SIGNED = ["int8", "int16", "int32", "int64"] as const;
+const UNSIGNED = ["uint8", "uint16", "uint32", "uint64"] as const;
 export const INTEGERS = [...SIGNED, ...UNSIGNED] as const;
 export const FLOATS = ["float16", "float32", "float64"] as const;
 export const COMPLEXES = ["complex64", "complex128"] as const;
