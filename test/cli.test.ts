@@ -32,3 +32,9 @@ test("a missing backend is one line of advice, and a failure", () => {
   expect(stderr).toMatch(/^error: .*CUDA.*\n$/);
   expect(status).toBe(1);
 });
+
+test("accuracy says so when its filter leaves no function", () => {
+  const { status, stdout, stderr } = gpuarray(["accuracy", "--backend", "cpu", "--filter", "fft"]);
+  expect(stderr).toMatch(/^error: no function matches --filter/);
+  expect([stdout, status]).toEqual(["", 1]);
+});

@@ -182,6 +182,7 @@ test("the command saves a faster profile for openDevice, and can forget it", asy
   const { stdout, stderr } = await tune("--budget 1");
   expect(stderr).toMatch(/tileDepth 128: faster \(×2.00\)\ntime ran out/);
   expect(stdout).toMatch(/matmul 128×128 +10,000 +5,000 +×2.00.*tileDepth +64 +128/s);
+  expect(stdout).toContain("Tried 1 candidate for cpu on JavaScript, and rejected none");
   expect(stdout).toContain(`Saved ${file}`);
   using device = await openDevice();
   expect(device.info.profile).toMatchObject({ name: "tuned", file, tileDepth: 128 });

@@ -36,8 +36,8 @@ async function load(specifier: string): Promise<BackendModule> {
     file = locate(specifier);
   } catch (cause) {
     throw new UnavailableError(
-      `There is no backend "${specifier}" here (${(cause as Error).message}). Give a built-in ` +
-        "backend's name, a module's path, or the name of a package that is installed there.",
+      `There is no backend "${specifier}" here (${(cause as Error).message}). Give a backend ` +
+        "that gpuarray devices lists, a module's path, or the name of an installed package.",
       { cause },
     );
   }

@@ -12,8 +12,7 @@ export function parsePositive(text: string): number {
   throw new InvalidArgumentError("Give a whole number above 0.");
 }
 
-export const parseDevice = (text: string): number | string =>
-  /^\d+$/.test(text) ? Number(text) : text;
+const parseDevice = (text: string): number | string => (/^\d+$/.test(text) ? Number(text) : text);
 
 export function parseShard(text: string): { index: number; count: number } {
   const [part, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
@@ -47,6 +46,7 @@ export const deviceOption = (): Option =>
 
 export const commandOnOneBackend = (name: string): Command =>
   new Command(name)
+    .usage("--backend <name> [options]")
     .addOption(backendOption().makeOptionMandatory())
     .addOption(deviceOption())
     .option("--no-cublas", "on cuda, use gpuarray's own matrix kernels")

@@ -1,6 +1,7 @@
 import { measureAccuracy, type Accuracy, type AccuracyOptions } from "@gpuarray/core/conformance";
 import { openerFor, type DeviceChoice } from "../backends.js";
-import { commandOnOneBackend, exitingWith, parseWhole } from "../options.js";
+import { UsageError } from "../errors.js";
+import { commandOnOneBackend, exitingWith, parsePositive, parseWhole } from "../options.js";
 import { clearProgress, formatTable, showProgress } from "../terminal.js";
 
 const isTooLarge = ({ ulps, allowedUlps }: Accuracy): boolean => ulps > allowedUlps;
@@ -14,6 +15,8 @@ async function accuracy(options: DeviceChoice & AccuracyOptions): Promise<boolea
     results.push(result);
   }
   clearProgress();
+  if (results.length === 0)
+    throw new UsageError("no function matches --filter. Give part of a name, such as exp.");
 
   const dtypes = [...new Set(results.map(({ dtype }) => dtype))];
   const rows = [...new Set(results.map(({ name }) => name))].map((name) => [
@@ -25,11 +28,11 @@ async function accuracy(options: DeviceChoice & AccuracyOptions): Promise<boolea
   ]);
   console.log(`Worst errors in ULP, for ${options.backend} on ${device.info.name}\n`);
   console.log(formatTable(["function", ...dtypes], rows));
-  return results.length > 0 && !results.some(isTooLarge);
+  return !results.some(isTooLarge);
 }
 
 export const accuracyCommand = commandOnOneBackend("accuracy")
   .description("measure the worst error of each maths function")
   .option("--seed <n>", "the seed of the random arguments", parseWhole, 1)
-  .option("--samples <n>", "how many to try on each real function", parseWhole)
+  .option("--samples <n>", "how many to try on each real function", parsePositive, 10_000)
   .action(exitingWith(accuracy));

@@ -38,7 +38,7 @@ async function knn(dataName: string, queriesName: string, options: Options): Pro
   const [data, queries] = await openPair([dataName, queriesName], options);
   if (k > data.count)
     throw new UsageError(
-      `--k is ${k}, but ${data.name} has ${plural(data.count, "row")}. Ask for no more.`,
+      `--k is ${k}, but ${data.name} has ${plural(data.count, "row")}. Pass --k ${data.count} or less.`,
     );
 
   using workplace = await openWorkplace([data, queries], options, profileFor(data.width));
@@ -92,7 +92,11 @@ export const knnCommand = withPointOptions(
     .addOption(
       new Option("--metric <name>", "the distance").choices(METRIC_NAMES).default("euclidean"),
     )
-    .option("--eps <tolerance>", "what unequalCount takes for equal", parseNotNegative)
+    .option(
+      "--eps <tolerance>",
+      "what unequalCount takes for equal (default: 1e-5)",
+      parseNotNegative,
+    )
     .option("--out <file>", "write the indices, from 0, to .npy or .csv instead of printing them")
     .option("--distances <file>", "also write the distances, to .npy or .csv"),
 ).action(knn);

@@ -16,7 +16,10 @@ export interface Missing {
 
 export const surveyCommand = (name: string): Command =>
   new Command(name)
-    .option("--backend <names...>", `only these: ${BACKEND_NAMES.join(", ")} or modules`)
+    .option(
+      "--backend <names...>",
+      `only these: ${BACKEND_NAMES.join(", ")}, or paths or package names`,
+    )
     .option("--json", "print the result as JSON");
 
 /** Each backend's default device in turn. One that was named must be there; others go in `missing`. */

@@ -1,4 +1,4 @@
-import type { Device, Profile } from "@gpuarray/core";
+import type { Device, DeviceSummary, Profile } from "@gpuarray/core";
 import { forgetProfile, profileFileOf, saveProfile } from "@gpuarray/core/node";
 import { Command, Option } from "commander";
 import { openerFor } from "../backends.js";
@@ -6,7 +6,14 @@ import { formatNumber } from "../bench/report.js";
 import { openBestDevice } from "../best-device.js";
 import { concerning, UsageError } from "../errors.js";
 import { backendOption, deviceOption, parsePositive } from "../options.js";
-import { clearProgress, formatTable, note, printReport, showProgress } from "../terminal.js";
+import {
+  clearProgress,
+  formatTable,
+  note,
+  plural,
+  printReport,
+  showProgress,
+} from "../terminal.js";
 import { changesBetween, settingsOf } from "../tune/parameters.js";
 import { search, type Attempt, type Outcome } from "../tune/search.js";
 import { sidesFor, timeOn } from "../tune/workloads.js";
@@ -57,6 +64,11 @@ function printOutcome(before: Profile, { profile, workloads }: Outcome): void {
     console.log(`${formatTable(["parameter", "before", "after"], changes)}\n`);
 }
 
+function summaryOf({ backend, name }: DeviceSummary, { attempts }: Outcome): string {
+  const rejected = attempts.filter(({ verdict }) => verdict === "rejected").length;
+  return `Tried ${plural(attempts.length, "candidate")} for ${backend} on ${name}, and rejected ${rejected || "none"} as wrong or unable to run.`;
+}
+
 function conclusionOf({ isImproved, workloads }: Outcome, file: string | undefined): string {
   if (isImproved) return file ? `Saved ${file}` : "This was a dry run, so nothing is saved.";
   return workloads.length > 0
@@ -101,6 +113,7 @@ async function tune(options: TuneOptions): Promise<void> {
   }
   clearProgress();
   printOutcome(info.profile, outcome);
+  console.log(summaryOf(info, outcome));
   console.log(conclusionOf(outcome, file));
 }
 
@@ -112,4 +125,5 @@ export const tuneCommand = new Command("tune")
   .option("--dry-run", "search, but save nothing")
   .addOption(new Option("--forget", "delete the saved profile").conflicts(["budget", "dryRun"]))
   .option("--json", "print the result as JSON")
+  .addHelpText("after", "\nWithout --backend, the best device here is tuned.")
   .action(tune);

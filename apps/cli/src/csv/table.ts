@@ -78,7 +78,8 @@ function checkWidth({ cells, line }: Row, { model, picked }: Layout): void {
     return;
   throw new UsageError(
     `line ${line} has ${plural(cells.length, "cell")}, but line ${model.line} has ${width}. ` +
-      `Mend the row, or pass --skip for a title or --delimiter for another separator.`,
+      `Mend the row, or pass ${cells.length < width ? "--columns for an empty column, " : ""}` +
+      `--skip for a title or --delimiter for another separator.`,
   );
 }
 
