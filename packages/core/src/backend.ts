@@ -15,6 +15,7 @@ export type {
   Replay,
 } from "./backend/contract.js";
 export { codeOf, NativeBackend, type NativeProgram, type NativeQueue } from "./backend/native.js";
+export type { NativeErrorCode } from "./backend/native/queue.js";
 export {
   floatBits,
   floatLiteral,
@@ -26,11 +27,12 @@ export {
 export type { Dialect, Patterns } from "./backend/printer.js";
 export { checkDeviceOptions, createDevice } from "./device/device.js";
 export { backendOf, bufferOf, wrapBuffer } from "./device/interop.js";
-export type { BufferRange, WrapOptions } from "./device/interop.js";
+export type { BufferRange } from "./device/interop.js";
 export { show } from "./errors.js";
 export { MATH_OPERATORS } from "./ir/nodes.js";
 export type {
   Block,
+  Builtin,
   CellType,
   Constant,
   Expression,
@@ -40,6 +42,8 @@ export type {
   MachineType,
   Memory,
   Operation,
+  Operator,
+  Parameter,
   Statement,
   StatementOf,
   Target,

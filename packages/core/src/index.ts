@@ -2,6 +2,7 @@ export { isGpuArray } from "./api/array.js";
 export type { GpuArray, Nested, Operand, OutOption, ReduceOptions } from "./api/array.js";
 export type {
   ArrayOptions,
+  ArraySource,
   CreateOptions,
   Device,
   DeviceFeatures,
@@ -13,10 +14,12 @@ export type {
   StridedData,
 } from "./api/device.js";
 export type { Results } from "./api/inference.js";
+export type { Extent } from "./api/kernel.js";
 export type { Profile, ProfileInUse, ProfileOption } from "./api/profile.js";
 export type { RandomGenerator } from "./api/random.js";
 export type { KernelTiming, Recording, Timings } from "./api/recording.js";
 export type { DeviceLimits, DeviceSummary } from "./backend/contract.js";
+export type { WrapOptions } from "./device/interop.js";
 export type { ComplexDType, DType, FloatDType, IntegerDType } from "./dtype/dtypes.js";
 export type { DataOf, ElementOf, TypedArray } from "./dtype/elements.js";
 export type { Promote } from "./dtype/inference.js";

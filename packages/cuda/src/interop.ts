@@ -1,6 +1,6 @@
 // Sharing device memory with other CUDA code in this process.
-import type { Device, DType, GpuArray } from "@gpuarray/core";
-import { backendOf, bufferOf, wrapBuffer, type WrapOptions } from "@gpuarray/core/backend";
+import type { Device, DType, GpuArray, WrapOptions } from "@gpuarray/core";
+import { backendOf, bufferOf, wrapBuffer } from "@gpuarray/core/backend";
 import { CudaBackend } from "./backend.js";
 
 /** These stay the device's own, and last until it is disposed. */

@@ -1,6 +1,6 @@
 // Sharing buffers with other OpenCL code in this process.
-import type { Device, DType, GpuArray } from "@gpuarray/core";
-import { backendOf, bufferOf, wrapBuffer, type WrapOptions } from "@gpuarray/core/backend";
+import type { Device, DType, GpuArray, WrapOptions } from "@gpuarray/core";
+import { backendOf, bufferOf, wrapBuffer } from "@gpuarray/core/backend";
 import { OpenClBackend } from "./backend.js";
 
 /** These last until the device is disposed, unless the caller retains them. */

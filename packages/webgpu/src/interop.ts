@@ -1,15 +1,14 @@
 // Sharing a GPUDevice and its buffers with other code, such as a renderer.
 // WebGPU's types rest on the DOM's, which a project for Node does not have.
 /// <reference lib="dom" preserve="true" />
-import { ArgumentError, type Device, type DType, type GpuArray } from "@gpuarray/core";
 import {
-  backendOf,
-  bufferOf,
-  show,
-  wrapBuffer,
-  type Backend,
+  ArgumentError,
+  type Device,
+  type DType,
+  type GpuArray,
   type WrapOptions,
-} from "@gpuarray/core/backend";
+} from "@gpuarray/core";
+import { backendOf, bufferOf, show, wrapBuffer, type Backend } from "@gpuarray/core/backend";
 import { WebGpuBackend } from "./backend.js";
 import type { Buffer } from "./buffers.js";
 import { BUFFER } from "./flags.js";

@@ -2,6 +2,7 @@
 // every other dtype, and every operator that the backend's `Target` does not list.
 import type { DType } from "../dtype/dtypes.js";
 
+/** The types that a backend computes in. Every dtype is lowered to them. */
 export type MachineType = "bool" | "int32" | "uint32" | "int64" | "uint64" | "float32" | "float64";
 
 /** What memory holds. `uint8` and `uint16` cells load as `uint32`, and keep its low bits. */
@@ -59,6 +60,7 @@ export interface Target {
   readonly pointers?: boolean;
 }
 
+/** A value that is known when the kernel is traced. */
 export interface Constant {
   readonly kind: "constant";
   readonly type: MachineType;
@@ -89,6 +91,7 @@ export interface Local {
   readonly isMutable: boolean;
 }
 
+/** An operator applied to operands. */
 export interface Operation {
   readonly kind: "operation";
   readonly type: MachineType;
@@ -114,6 +117,7 @@ export interface SharedMemory {
   readonly length: number;
 }
 
+/** What a kernel loads from and stores to. */
 export type Memory = BufferMemory | SharedMemory;
 
 /** Atomic updates of a cell. Each gives the value from before, and none fails spuriously. */
@@ -178,6 +182,7 @@ export type Statement =
   // Waits for the whole group and orders its shared memory. All threads reach it together.
   | { readonly kind: "barrier"; readonly ordersBuffers?: boolean };
 
+/** Statements that run in order. */
 export type Block = readonly Statement[];
 
 /** The statement of one kind. */

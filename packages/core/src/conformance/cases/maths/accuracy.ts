@@ -20,6 +20,7 @@ import { argumentsFor, REAL_FUNCTIONS } from "./real-functions.js";
 /** The error that the library allows itself, in ULP of a real result and of a complex one's modulus. */
 export const ALLOWED_ULPS = { real: 4, complex: 8 };
 
+/** The options of `measureAccuracy`. */
 export interface AccuracyOptions {
   /** Keeps the functions whose names match this. */
   readonly filter?: RegExp;
