@@ -3,7 +3,8 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 
-export const PIXELS = 28 * 28;
+export const SIDE = 28;
+export const PIXELS = SIDE * SIDE;
 
 export interface Digits {
   /** One row of `PIXELS` for each digit, from 0 for paper to 1 for ink. */

@@ -1,11 +1,19 @@
 // The demo's answers once more, in plain float64 loops that share nothing with the library.
-import { PIXELS, rowOf, type Digits } from "./digits.js";
+import { PIXELS, rowOf, SIDE, type Digits } from "./digits.js";
+
+/** Where each line of a picture starts. The middle ones come first, since they differ most. */
+const LINES = Int32Array.from({ length: SIDE }, (_, line) => line * SIDE).sort(
+  (a, b) => Math.abs(a - PIXELS / 2) - Math.abs(b - PIXELS / 2),
+);
 
 /** The squared distance between two rows, or something above `limit` once it is sure to pass that. */
 function squaredDistance(a: Float32Array, b: Float32Array, limit = Infinity): number {
   let sum = 0;
-  for (let start = 0; start < PIXELS && sum <= limit; start += 28) {
-    for (let p = start; p < start + 28; p++) sum += (a[p] - b[p]) * (a[p] - b[p]);
+  for (let line = 0; line < SIDE && sum <= limit; line++) {
+    for (let p = LINES[line], stop = p + SIDE; p < stop; p++) {
+      const gap = a[p] - b[p];
+      sum += gap * gap;
+    }
   }
   return sum;
 }
@@ -14,15 +22,16 @@ const rowsOf = (digits: Digits): Float32Array[] =>
   Array.from(digits.labels, (_, i) => rowOf(digits, i));
 
 export function nearestNeighbours(queries: Digits, known: Digits): number[] {
-  const rows = rowsOf(known);
-  return rowsOf(queries).map((query) => {
-    let [best, least] = [0, Infinity];
-    for (let i = 0; i < rows.length; i++) {
-      const distance = squaredDistance(query, rows[i], least);
-      if (distance < least) [best, least] = [i, distance];
+  const rows = rowsOf(queries);
+  const [best, least] = [rows.map(() => 0), new Float64Array(rows.length).fill(Infinity)];
+  // The queries stay in the cache, so they are the inner loop.
+  for (const [i, row] of rowsOf(known).entries()) {
+    for (let q = 0; q < rows.length; q++) {
+      const distance = squaredDistance(rows[q], row, least[q]);
+      if (distance < least[q]) [best[q], least[q]] = [i, distance];
     }
-    return best;
-  });
+  }
+  return best;
 }
 
 export function transportCost(
