@@ -131,6 +131,12 @@ test("a backend on another copy of core is refused, since no error's class would
       cpSync(join("packages", name, part), copy, { recursive: true });
     }
   }
-  symlinkSync(resolve("node_modules/@petamoriken"), join(folder, "node_modules/@petamoriken"));
+  // Until its dependencies are there the backend cannot load, and must not leave the command waiting.
+  expect(conformance("--backend", "@gpuarray/cpu").stderr).toMatch(
+    /ended with code 1 while opening/,
+  );
+  for (const name of ["@petamoriken", "env-paths"]) {
+    symlinkSync(resolve("node_modules", name), join(folder, "node_modules", name));
+  }
   expect(conformance("--backend", "@gpuarray/cpu").stderr).toMatch(/another copy of @gpuarray/);
 });

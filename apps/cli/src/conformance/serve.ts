@@ -23,12 +23,15 @@ async function greet(open: OpenDevice): Promise<Greeting> {
 export async function serve(open: OpenDevice, seed: number): Promise<void> {
   const suite = new ConformanceSuite(open, { seed });
   const requests = on(process, "message") as AsyncIterable<[Request]>;
-  send(await greet(open));
-  for await (const [request] of requests) {
-    if (request === "close") break;
-    send(await suite.run(request.run));
+  try {
+    send(await greet(open));
+    for await (const [request] of requests) {
+      if (request === "close") break;
+      send(await suite.run(request.run));
+    }
+    suite.close();
+  } finally {
+    // The parent's channel, or a backend's threads, may keep the event loop alive.
+    setTimeout(() => process.exit(), 1000).unref();
   }
-  suite.close();
-  // A backend may keep the event loop alive, with threads of its own for one.
-  setTimeout(() => process.exit(), 1000).unref();
 }
