@@ -7,3 +7,4 @@ export {
   profileFileOf,
   saveProfile,
 } from "./node/saved-profiles.js";
+export { stopAtExit } from "./node/exit.js";

@@ -6,7 +6,7 @@ import {
   type DeviceSummary,
 } from "@gpuarray/core";
 import { checkDeviceOptions, chooseDevice, createDevice, listOrNone } from "@gpuarray/core/backend";
-import { findSavedProfile } from "@gpuarray/core/node";
+import { findSavedProfile, stopAtExit } from "@gpuarray/core/node";
 import { LIBRARY, loadAddon, type OpenClQueue } from "./addon.js";
 import { OpenClBackend } from "./backend.js";
 import { findDevices } from "./devices.js";
@@ -42,6 +42,17 @@ function openQueue(index: number, name: string, context?: bigint): OpenClQueue {
   }
 }
 
+/** Long enough for a kernel to compile, and short enough not to pass for a hang. */
+const DRAIN_MILLISECONDS = 10_000;
+
+function drain(queue: OpenClQueue): void {
+  try {
+    queue.finishesWithin(DRAIN_MILLISECONDS);
+  } catch {
+    // A queue that is closed or lost has nothing in flight.
+  }
+}
+
 /** Opens an OpenCL device, or rejects with an `UnavailableError` that says what to install. */
 // eslint-disable-next-line @typescript-eslint/require-await -- it must reject, never throw
 export async function openDevice(options?: OpenClOptions): Promise<Device> {
@@ -50,9 +61,7 @@ export async function openDevice(options?: OpenClOptions): Promise<Device> {
   const indices = context === undefined ? [...devices.keys()] : devicesOfContext(context);
   const candidates = indices.map((i) => devices[i]);
   const index = indices[chooseDevice(candidates, wanted)];
-  return createDevice(
-    new OpenClBackend(openQueue(index, devices[index].name, context), devices[index]),
-    options,
-    findSavedProfile,
-  );
+  const queue = openQueue(index, devices[index].name, context);
+  if (devices[index].kind === "cpu") stopAtExit(queue, drain);
+  return createDevice(new OpenClBackend(queue, devices[index]), options, findSavedProfile);
 }

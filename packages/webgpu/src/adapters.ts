@@ -29,6 +29,8 @@ export interface Platform extends Pick<Provenance, "raisesErrorsAtOnce"> {
   gpu(): Promise<GPU>;
   /** What to do when there is no adapter. */
   readonly advice: string;
+  /** Is told of each device that is opened on a software renderer. */
+  readonly noteSoftware?: (device: GPUDevice) => void;
 }
 
 /** The defaults are far below what adapters can do. */
@@ -77,6 +79,7 @@ async function openOwn(platform: Platform, wanted: unknown): Promise<WebGpuBacke
       { cause },
     );
   });
+  if (summarize(adapter.info).kind === "cpu") platform.noteSoftware?.(device);
   const provenance = { isBorrowed: false, raisesErrorsAtOnce: platform.raisesErrorsAtOnce };
   return new WebGpuBackend(device, await capabilitiesOf(device, adapter.info), provenance);
 }

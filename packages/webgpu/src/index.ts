@@ -1,7 +1,7 @@
 // The entry for Node, which has WebGPU through Dawn.
 /// <reference types="@webgpu/types" preserve="true" />
 import type { Device, DeviceSummary } from "@gpuarray/core";
-import { findSavedProfile } from "@gpuarray/core/node";
+import { findSavedProfile, stopAtExit } from "@gpuarray/core/node";
 import { listDevicesOn, openDeviceOn, type Platform, type WebGpuOptions } from "./adapters.js";
 import { loadDawn } from "./dawn.js";
 
@@ -12,11 +12,16 @@ const advice =
   "On Linux, install the Vulkan loader (libvulkan1) and your GPU's Vulkan driver, or a recent " +
   "lavapipe (conda-forge's mesa-lavapipe) to run on the CPU.";
 
+/** Dawn waits for a device's work as it destroys it. */
+const destroy = (device: GPUDevice): void => void device.destroy();
+
+const noteSoftware = (device: GPUDevice): void => stopAtExit(device, destroy);
+
 function platform(): Platform {
   const gpu = (globalThis as { navigator?: Partial<Navigator> }).navigator?.gpu;
   return gpu
     ? { advice, gpu: () => Promise.resolve(gpu), raisesErrorsAtOnce: false }
-    : { advice, gpu: loadDawn, raisesErrorsAtOnce: true };
+    : { advice, gpu: loadDawn, raisesErrorsAtOnce: true, noteSoftware };
 }
 
 /** The adapters that WebGPU offers; none if there is no WebGPU. */
