@@ -32,5 +32,8 @@ const FLAGS = {
   none: ["--disable-features=WebGPUService"],
 };
 
+/** A list of Vulkan drivers that was meant for Node must not hide Chromium's own. */
+const env = { ...process.env, VK_DRIVER_FILES: undefined };
+
 export const launchChromium = (gpu: keyof typeof FLAGS) =>
-  chromium.launch({ executablePath, args: FLAGS[gpu] });
+  chromium.launch({ executablePath, args: FLAGS[gpu], env });

@@ -29,7 +29,7 @@ test("the demo fails on a wrong answer", () => {
 
 test("a missing backend is one line of advice, and a failure", () => {
   const { status, stderr } = gpuarray(["conformance", "--backend", "cuda"]);
-  expect(stderr).toMatch(/^error: .*CUDA.*\n$/);
+  expect(stderr).toMatch(/^error: .*(CUDA did not start|cuda addon is not built).*\n$/);
   expect(status).toBe(1);
 });
 

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { required } from "../report-backends.js";
 
 /** One case for each kind of kernel that shares memory between its threads. */
@@ -15,7 +15,8 @@ const CASES = [
   "kernels: every thread gets",
 ];
 
-const isWanted = required.includes("oclgrind") || existsSync("/usr/lib/oclgrind");
+const canRun = existsSync("/usr/lib/oclgrind") && !("opencl" in inject("missingBackends"));
+const isWanted = required.includes("oclgrind") || canRun;
 
 test.runIf(isWanted)("Oclgrind finds a planted race, and none in the engines", async () => {
   const args = ["scripts/sanitize.js", "oclgrind", "--jobs=1", `--filter=^(${CASES.join("|")})`];
