@@ -8,7 +8,7 @@ import type { Grid } from "../ir/nodes.js";
 import { Definition, planLaunch } from "../kernels/custom/definition.js";
 import { checkExtent } from "../kernels/custom/extents.js";
 import { operandsOf } from "../kernels/custom/params.js";
-import { ceilDiv, sameShape, sizeOf } from "../layout/shape.js";
+import { ceilToPowerOfTwo, ceilDiv, sameShape, sizeOf } from "../layout/shape.js";
 import { internForm } from "../runtime/form.js";
 import { LimitError } from "../runtime/limits.js";
 import { Allocation, Lease } from "../runtime/memory.js";
@@ -107,7 +107,7 @@ class CompiledKernel implements GpuKernel {
     const { maxGrid } = this.#context.info.limits;
     const needed = groupsFor(size, maxGrid);
     if (size.includes(0) || needed.every((n, axis) => n <= usual[axis])) return usual;
-    const grow = (axis: number): number => Math.max(1, 2 ** Math.ceil(Math.log2(needed[axis])));
+    const grow = (axis: number): number => Math.max(1, ceilToPowerOfTwo(needed[axis]));
     const grown: Grid = [Math.max(usual[0], grow(0)), grow(1), grow(2)];
     if (!this.#definition.groupSize && this.#canRun(grown)) return grown;
     throw new UnsupportedError(

@@ -76,3 +76,5 @@ export function checkAxes(operation: string, axes: unknown, rank: number): numbe
 }
 
 export const floorToPowerOfTwo = (n: number): number => 2 ** Math.floor(Math.log2(n));
+
+export const ceilToPowerOfTwo = (n: number): number => 2 ** Math.ceil(Math.log2(n));

@@ -1,3 +1,5 @@
+import { ceilToPowerOfTwo } from "../../layout/shape.js";
+
 /** A stretch of page-locked host memory. */
 export interface Piece {
   readonly staging: number;
@@ -27,7 +29,7 @@ export class StagingPool {
   }
 
   take(bytes: number): Piece {
-    const capacity = Math.max(SMALLEST_PIECE, 2 ** Math.ceil(Math.log2(bytes)));
+    const capacity = Math.max(SMALLEST_PIECE, ceilToPowerOfTwo(bytes));
     const idle = this.#idle.get(capacity)?.pop();
     const piece = idle ?? { staging: this.allocate(capacity), capacity };
     if (idle) this.#idleBytes -= capacity;

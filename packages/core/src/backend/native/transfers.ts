@@ -1,3 +1,4 @@
+import { floorToPowerOfTwo } from "../../layout/shape.js";
 import type { NativeQueue } from "./queue.js";
 import type { Scheduler, Start } from "./scheduler.js";
 import { StagingPool, type Piece } from "./staging.js";
@@ -12,7 +13,7 @@ const WINDOW_BYTES = 32 << 20;
 const PATIENCE_MILLISECONDS = 2;
 
 function pieceLengthFor(bytes: number): number {
-  const length = 2 ** Math.floor(Math.log2(bytes / FEWEST_PIECES));
+  const length = floorToPowerOfTwo(bytes / FEWEST_PIECES);
   return Math.min(LONGEST_PIECE, Math.max(SHORTEST_PIECE, length));
 }
 
