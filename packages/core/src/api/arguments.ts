@@ -5,7 +5,7 @@ import { isTracing } from "../ir/trace.js";
 import type { Layout } from "../layout/strides.js";
 import { DISPOSE, INTERNALS, isGpuArray, type GpuArray } from "./array.js";
 import { CONTAINER, type Contents } from "./container.js";
-import type { Body, Planned } from "./context.js";
+import type { Body, Context, Planned } from "./context.js";
 import type { Results } from "./inference.js";
 import { ScalarArgument } from "./launch.js";
 
@@ -38,6 +38,13 @@ export function checkArray(operation: string, name: string, value: unknown): Gpu
   throw new ArgumentError(
     `${operation}: ${name} must be a GpuArray, not ${show(value)}. device.array makes one.`,
   );
+}
+
+/** The inside of a device, for a function that makes an array from nothing. */
+export function checkDevice(operation: string, device: unknown): Context {
+  const context = (device as { [INTERNALS]?: Context & { device: unknown } } | null)?.[INTERNALS];
+  if (context && context.device === device) return context;
+  throw new ArgumentError(`${operation}: expected a device, not ${show(device)}.`);
 }
 
 export const checkOut = (operation: string, out: unknown): GpuArray | undefined =>
@@ -78,6 +85,20 @@ export function checkOptions<T extends object>(
     }
   }
   return options;
+}
+
+/** The arguments of a function that takes any number of arrays, and then perhaps options. */
+export function checkArraysAndOptions<T extends object>(
+  operation: string,
+  args: readonly unknown[],
+  names: readonly (keyof T & string)[],
+): [arrays: GpuArray[], options: Partial<T>] {
+  const last = args.at(-1);
+  const hasOptions = last === undefined || isPlainObject(last);
+  return [
+    (hasOptions ? args.slice(0, -1) : args).map((x) => checkArray(operation, "each operand", x)),
+    checkOptions(operation, hasOptions ? (last as T | undefined) : undefined, names),
+  ];
 }
 
 /** Refuses a list that is spread over several arguments, as NumPy's `x.reshape(2, 3)` is. */

@@ -1,4 +1,4 @@
-import { checkFlag, checkNotSpread, checkOptions } from "../api/arguments.js";
+import { checkDevice, checkFlag, checkNotSpread, checkOptions } from "../api/arguments.js";
 import {
   DISPOSE,
   INTERNALS,
@@ -49,11 +49,7 @@ export interface ArrayHome extends Context, Reader {
   readonly memory: Memory;
 }
 
-export function homeOf(operation: string, device: unknown): ArrayHome {
-  const home = (device as { [INTERNALS]?: ArrayHome } | undefined)?.[INTERNALS];
-  if (home && home.device === device) return home;
-  throw new ArgumentError(`${operation}: expected a device, not ${show(device)}.`);
-}
+export const homeOf = checkDevice as (operation: string, device: unknown) => ArrayHome;
 
 /** The public interfaces infer each result's dtype, which an implementation cannot restate. */
 export const typed = (result: GpuArray): never => result as never;

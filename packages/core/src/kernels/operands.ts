@@ -59,7 +59,9 @@ export const overlaps = (a: GpuArray, b: GpuArray): boolean =>
 
 export function checkWritable(operation: string, array: GpuArray): void {
   if (array[INTERNALS].isWritable) return;
-  throw new ArgumentError(`${operation}: a broadcast view is read-only. Write to a copy() of it.`);
+  throw new ArgumentError(
+    `${operation}: a broadcast view or sliding window is read-only. Write to a copy() of it.`,
+  );
 }
 
 /** The caller's `out` once it is known to take a result of this shape and dtype, or a new array. */
