@@ -47,8 +47,13 @@ export interface IndexChecker {
   check(index: Value, length: Value): { readonly index: Value; readonly isValid: Value };
 }
 
-/** For kernels that check indices by themselves, and count none from the end. */
+/** What is wrong with an operation's data, given the index of an element at fault. */
+export type Complaint = (index: bigint) => string;
+
+/** For kernels that check their data, or check indices by themselves and count none from the end. */
 export interface FaultReporter extends IndexChecker {
+  /** Logs a late `ArgumentError` unless `isValid`. The complaint must be a named function, made once. */
+  demand(isValid: Value, complaint: Complaint, index?: Value): void;
   /** The number by which the log knows an axis, such as "axis 0 of x". */
   codeOf(axis: string): Value;
   report(axis: Value, index: Value, length: Value): void;

@@ -1,8 +1,15 @@
 // Gives a kernel's body traced stand-ins for its arguments, and notes which bytes each one needs.
-import { FaultLogArgument, Positions, ScalarArgument, type FaultReporter } from "../api/launch.js";
+import {
+  FaultLogArgument,
+  Positions,
+  ScalarArgument,
+  type Complaint,
+  type FaultReporter,
+} from "../api/launch.js";
 import type { DType } from "../dtype/dtypes.js";
 import { defaultDType, type Scalar } from "../dtype/scalars.js";
 import type { IndexDType } from "../ir/builder.js";
+import { when } from "../ir/control.js";
 import { constant, partTypes, partValues } from "../ir/machine.js";
 import type { Parameter } from "../ir/nodes.js";
 import { markLaunchNumber } from "../ir/reciprocal.js";
@@ -16,7 +23,7 @@ import { mapLeaves, type Leaf } from "./signature.js";
 
 export type Meaning =
   | { readonly is: "number" | "offset" | "serial" }
-  | { readonly is: "operation"; readonly subject?: string }
+  | { readonly is: "operation"; readonly subject?: string | Complaint }
   | { readonly is: "length" | "stride"; readonly axis: number }
   | { readonly is: "scalar" };
 
@@ -74,10 +81,14 @@ export class Binder {
   #reporter(leaf: FaultLogArgument, index: number): FaultReporter {
     const log = this.#storage(leaf, index, "faults", "uint32");
     const serial = this.#declare(index, "serial", "uint32", { is: "serial" });
-    const codeOf = (subject?: string): Value =>
-      this.#declare(index, subject ?? "operation", "uint32", { is: "operation", subject });
+    const codeOf = (subject?: string | Complaint): Value => {
+      const name = typeof subject === "function" ? subject.name : (subject ?? "operation");
+      return this.#declare(index, name, "uint32", { is: "operation", subject });
+    };
     return {
       check: (given, length) => indexChecker(log, serial, codeOf()).check(given, length),
+      demand: (isValid, complaint, at = constant(0, "int32")) =>
+        when(isValid.not(), () => logFault(log, serial, codeOf(complaint), at, at)),
       codeOf,
       report: (axis, given, length) => logFault(log, serial, axis, given, length),
     };

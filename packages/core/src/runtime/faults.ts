@@ -1,9 +1,9 @@
 // Late errors. A kernel that meets a bad index writes its launch's serial number to a log on the
 // device. On the host, each allocation knows which of those launches its contents came from.
 // Errors that the host hears of, such as a late verdict from a compiler, travel the same way.
-import type { IndexChecker } from "../api/launch.js";
+import type { Complaint, IndexChecker } from "../api/launch.js";
 import type { Backend } from "../backend/contract.js";
-import { IndexError, type GpuArrayError } from "../errors.js";
+import { ArgumentError, IndexError, type GpuArrayError } from "../errors.js";
 import { when } from "../ir/control.js";
 import { constant } from "../ir/machine.js";
 import type { Storage } from "../ir/storage.js";
@@ -64,10 +64,26 @@ export function indexChecker(log: Storage, serial: Value, operation: Value): Ind
   };
 }
 
+interface Site {
+  readonly operation: string;
+  readonly subject?: string | Complaint;
+}
+
+function errorAt({ operation, subject }: Site, index: bigint, length: number): GpuArrayError {
+  if (typeof subject === "function") return new ArgumentError(`${operation}: ${subject(index)}`);
+  const where = subject ? `${subject}, whose length is` : "an axis of length";
+  return new IndexError(
+    `${operation}: index ${index} is outside ${where} ${length}. ` +
+      (length > 0
+        ? `Use indices from ${subject ? 0 : -length} to ${length - 1}.`
+        : "No index fits it."),
+  );
+}
+
 export class FaultLog {
   #buffer: unknown;
   /** What the log's operation codes stand for. */
-  readonly #sites: { readonly operation: string; readonly axis?: string }[] = [];
+  readonly #sites: Site[] = [];
   /** Serials up to these have been handed out, and heard back about. */
   #issued = 0;
   #known = 0;
@@ -89,14 +105,14 @@ export class FaultLog {
   }
 
   /**
-   * The number by which a kernel names an operation in the log. `axis`, such as "axis 0 of x", is
+   * The number by which a kernel names an operation in the log. A `subject` such as "axis 0 of x" is
    * for a user's kernel, where negative indices do not count from the end.
    */
-  codeOf(operation: string, axis?: string): number {
+  codeOf(operation: string, subject?: Site["subject"]): number {
     const known = this.#sites.findIndex(
-      (site) => site.operation === operation && site.axis === axis,
+      (site) => site.operation === operation && site.subject === subject,
     );
-    return known >= 0 ? known : this.#sites.push({ operation, axis }) - 1;
+    return known >= 0 ? known : this.#sites.push({ operation, subject }) - 1;
   }
 
   /** The serial that the next checked launch is to log. */
@@ -212,14 +228,7 @@ export class FaultLog {
       );
       const bits = (BigInt(high) << 32n) | BigInt(low);
       const length = lengthLow + lengthHigh * 2 ** 32;
-      const { operation, axis } = this.#sites[code];
-      const where = axis ? `${axis}, whose length is` : "an axis of length";
-      const error = new IndexError(
-        `${operation}: index ${isNegative ? BigInt.asIntN(64, bits) : bits} is outside ${where} ${length}. ` +
-          (length > 0
-            ? `Use indices from ${axis ? 0 : -length} to ${length - 1}.`
-            : "No index fits it."),
-      );
+      const error = errorAt(this.#sites[code], isNegative ? BigInt.asIntN(64, bits) : bits, length);
       launches[serial - 1].verdict = error;
       this.#unreported.add(error);
     }
