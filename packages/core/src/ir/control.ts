@@ -26,7 +26,7 @@ export class Variable<D extends DType = DType> {
 
   set(value: ValueLike): void {
     for (const [i, part] of widenTo(value, this.dtype).parts.entries()) {
-      trace().emitter.push({ kind: "assign", local: this.#locals[i], value: part });
+      trace().emitter.assign(this.#locals[i], part);
     }
   }
 }

@@ -42,6 +42,8 @@ export class Emitter {
   residentGroups: number | undefined;
   /** If set, it is given every statement, even of blocks that are thrown away. */
   journal: Statement<Call>[] | undefined;
+  /** A uint32 that is zero, but only at run time. By default it is a parameter that nothing writes. */
+  zero: () => Expression = () => (this.#zero ??= this.parameter("zero", "uint32"));
 
   readonly #blocks: OpenBlock[] = [{ statements: [], known: new Map() }];
   readonly #visible = new Set<Expression>();
@@ -51,6 +53,7 @@ export class Emitter {
   readonly #shared: SharedMemory[] = [];
   readonly #parameters: Parameter[] = [];
   #argumentBytes = 0;
+  #zero: Parameter | undefined;
 
   constructor(
     /** The operation being traced, for error messages. */
@@ -59,10 +62,11 @@ export class Emitter {
   ) {}
 
   /** Emits an operation unless its result is already at hand. */
-  compute(operator: Operator, type: MachineType, ...operands: Expression[]): Expression {
-    const simpler = fold(operator, type, operands) ?? this.#contract(operator, operands);
+  compute(operator: Operator, type: MachineType, ...given: Expression[]): Expression {
+    const simpler = fold(operator, type, given) ?? this.#contract(operator, given);
     if (simpler) return simpler;
 
+    const operands = given.map(this.#safe);
     const value: Operation = { kind: "operation", type, operator, operands };
     const key = keyOf(value);
     const known = this.#recall(key, operands);
@@ -75,7 +79,8 @@ export class Emitter {
   }
 
   /** Emits a call unless its results are already at hand. */
-  call(callee: PureFunction, operands: readonly Expression[]): readonly Local[] {
+  call(callee: PureFunction, given: readonly Expression[]): readonly Local[] {
+    const operands = given.map(this.#safe);
     const key = `${callee.name}(${operands.map(keyOf).join()})`;
     const known = this.#recall(key, operands);
     if (known) return known;
@@ -89,8 +94,22 @@ export class Emitter {
   /** Declares a local with a first value. */
   bind(hint: string, value: Expression, isMutable = false): Local {
     const local = this.local(hint, value.type, isMutable);
-    this.push({ kind: "let", local, value });
+    this.push({ kind: "let", local, value: this.#safe(value) });
     return local;
+  }
+
+  assign(local: Local, value: Expression): void {
+    this.push({ kind: "assign", local, value: this.#safe(value) });
+  }
+
+  /**
+   * A float in a form that no optimiser can see through. Dialects with float64 round as written, so
+   * there a new name, which stops contraction, is enough.
+   */
+  opaque(x: Expression): Expression {
+    if (this.target.float64) return this.bind("t", x);
+    const bits = this.compute("xor", "uint32", this.compute("bitcast", "uint32", x), this.zero());
+    return this.compute("bitcast", "float32", bits);
   }
 
   /** A fresh local, for a statement that the caller is about to push. */
@@ -164,6 +183,12 @@ export class Emitter {
   get #current(): OpenBlock {
     return this.#blocks[this.#blocks.length - 1];
   }
+
+  /** WGSL compilers assume that there is no infinity, and miscompute with one that they can see. */
+  readonly #safe = (x: Expression): Expression =>
+    x.kind === "constant" && (x.value === Infinity || x.value === -Infinity) && !this.target.float64
+      ? this.opaque(x)
+      : x;
 
   #recall(key: string, operands: readonly Expression[]): readonly Local[] | undefined {
     // Names repeat between kernels, so a foreign operand could match a key.

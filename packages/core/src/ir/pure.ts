@@ -6,22 +6,18 @@ import { Emitter } from "./emitter.js";
 import { partTypes } from "./machine.js";
 import type { Expression, PureFunction, Target } from "./nodes.js";
 import { tidy } from "./tidy.js";
-import { oncePerKernel, trace, withTrace } from "./trace.js";
+import { trace, withTrace } from "./trace.js";
 import { Value } from "./value.js";
 import { flatten, localsRead } from "./walk.js";
 
 /** A formula with fewer statements of its own, before tidying, is as well written in place. */
 const LEAST_STATEMENTS = 64;
 
-/** A uint32 that is zero, but only at run time: a parameter that nothing writes. */
-export const hiddenZero = (): Expression =>
-  oncePerKernel(hiddenZero, () => trace().emitter.parameter("zero", "uint32"));
-
 type Results = Value | readonly Value[];
 
 interface Outlined {
   readonly callee: PureFunction;
-  /** Whether its last parameter is `hiddenZero`. */
+  /** Whether its last parameter is the emitter's `zero`. */
   readonly takesZero: boolean;
   /** What the formula gave, for the dtypes. */
   readonly sample: Results;
@@ -38,12 +34,13 @@ function outline(
   emitter.contracts = caller.contracts;
   const locals = dtypes.map((dtype) => partTypes(dtype).map((type) => emitter.local("x", type)));
   const zero = emitter.local("zero", "uint32");
+  emitter.zero = () => zero;
 
   let sample: Results = [];
   const fill = (): void => {
     sample = formula(dtypes.map((dtype, i) => new Value(dtype, locals[i])));
   };
-  const traced = withTrace({ emitter, lowering, memo: new Map([[hiddenZero, zero]]) }, () =>
+  const traced = withTrace({ emitter, lowering, memo: new Map() }, () =>
     emitter.block(fill, ...locals.flat(), zero),
   );
   if (flatten(traced).length < LEAST_STATEMENTS) return undefined;
@@ -59,7 +56,8 @@ function outline(
 }
 
 function call({ callee, takesZero, sample }: Outlined, parts: readonly Expression[]): Results {
-  const results = [...trace().emitter.call(callee, takesZero ? [...parts, hiddenZero()] : parts)];
+  const { emitter } = trace();
+  const results = [...emitter.call(callee, takesZero ? [...parts, emitter.zero()] : parts)];
   const next = (like: Value): Value => new Value(like.dtype, results.splice(0, like.parts.length));
   return sample instanceof Value ? next(sample) : sample.map(next);
 }

@@ -6,7 +6,6 @@ import { isInexact, itemSize, type DType } from "../dtype/dtypes.js";
 import { toDType } from "../ir/coerce.js";
 import { contracting, variable, type Variable } from "../ir/control.js";
 import { costOf } from "../ir/cost.js";
-import { hidingInfinity } from "../ir/maths/bits.js";
 import { asData } from "../ir/tensor.js";
 import { trace } from "../ir/trace.js";
 import type { Value, ValueLike } from "../ir/value.js";
@@ -90,9 +89,7 @@ export class Accumulator {
     dtypes: readonly DType[],
   ) {
     const identity = fold.identity(dtypes);
-    this.#variables = dtypes.map((dtype, i) =>
-      variable(hidingInfinity(toDType(identity[i], dtype)), "total"),
-    );
+    this.#variables = dtypes.map((dtype, i) => variable(toDType(identity[i], dtype), "total"));
   }
 
   get(): Value[] {

@@ -1,21 +1,14 @@
 import { raw } from "../machine.js";
-import { hidingInfinity, isNan } from "../maths/bits.js";
+import { isNan } from "../maths/bits.js";
 import { power } from "../maths/power.js";
-import type { Operator } from "../nodes.js";
-import type { Value } from "../value.js";
 import type { Rules } from "./rules.js";
 import { viaFloat32 } from "./half.js";
 
-const arithmetic =
-  (operator: Operator) =>
-  (a: Value, b: Value): Value =>
-    raw(operator, a.dtype, hidingInfinity(a), hidingInfinity(b));
-
 export const floatRules: Rules = {
-  add: arithmetic("add"),
-  sub: arithmetic("sub"),
-  mul: arithmetic("mul"),
-  div: arithmetic("div"),
+  add: (a, b) => raw("add", a.dtype, a, b),
+  sub: (a, b) => raw("sub", a.dtype, a, b),
+  mul: (a, b) => raw("mul", a.dtype, a, b),
+  div: (a, b) => raw("div", a.dtype, a, b),
   neg: (x) => raw("neg", x.dtype, x),
   abs: (x) => raw("abs", x.dtype, x),
   pow: power,

@@ -1,7 +1,6 @@
 // Floats taken apart. Everything here takes float32 or float64 unless it says otherwise.
 import { isInexact, type DType } from "../../dtype/dtypes.js";
 import { constant, raw, split } from "../machine.js";
-import { hiddenZero } from "../pure.js";
 import { trace } from "../trace.js";
 import { Value } from "../value.js";
 
@@ -65,19 +64,7 @@ export const isInfinite = (x: Value): Value => isFinite(x).or(isNan(x)).not();
  * `x`, in a form that no optimiser can see through. WGSL compilers treat floats as real numbers,
  * which would cancel the very rounding errors that exact algorithms measure.
  */
-export function opaque(x: Value): Value {
-  // Dialects with float64 round as written, so a new name, which `contracting` cannot see
-  // through, is enough. Taking thousands of doubles apart would stall their compilers.
-  if (x.dtype === "float64") return new Value(x.dtype, [trace().emitter.bind("t", x.parts[0])]);
-  return withTopWord(x, topWord(x).xor(new Value("uint32", [hiddenZero()])));
-}
-
-/** `x`, made opaque if it is a constant infinity: WGSL compilers get arithmetic on one wrong. */
-export function hidingInfinity(x: Value): Value {
-  if (x.dtype !== "float32" || trace().emitter.target.float64) return x;
-  const [part] = x.parts;
-  return part.kind === "constant" && Math.abs(Number(part.value)) === Infinity ? opaque(x) : x;
-}
+export const opaque = (x: Value): Value => new Value(x.dtype, [trace().emitter.opaque(x.parts[0])]);
 
 /** 2^n for an int32 `n` within the dtype's normal exponents. */
 export function powerOfTwo(n: Value, dtype: DType): Value {

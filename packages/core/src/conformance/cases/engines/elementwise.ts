@@ -167,7 +167,9 @@ export const elementwiseCases: Case[] = [
     async run(t) {
       const below = elementwise((x) => x.sub(Infinity).abs().neg());
       const scaled = elementwise((x) => x.mul(Infinity));
+      const picked = elementwise((x) => x.sub(x.gt(0).select(Infinity, -Infinity)).abs().neg());
       const x = t.device.array([1, 0, -1, Infinity]);
+      await t.holds(picked(x), [-Infinity, -Infinity, -Infinity, NaN]);
       await t.holds(below(x), [-Infinity, -Infinity, -Infinity, NaN]);
       await t.holds(scaled(x), [Infinity, NaN, -Infinity, Infinity]);
     },
