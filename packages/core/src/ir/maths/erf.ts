@@ -1,7 +1,8 @@
 import { range } from "../../layout/shape.js";
-import { constant, raw } from "../machine.js";
+import { raw } from "../machine.js";
+import { trace } from "../trace.js";
 import type { Value } from "../value.js";
-import { byPrecision, cappedMagnitude, copySign, opaque, polynomial } from "./bits.js";
+import { byPrecision, copySign, opaque, polynomial } from "./bits.js";
 import { factorial, interpolant } from "./coefficients.js";
 import { exp } from "./exponential.js";
 import { mathFunction } from "./function.js";
@@ -17,28 +18,30 @@ const SERIES = range(19).map((k) =>
 const scaledComplement = (x: number): number =>
   1 / (Math.sqrt(Math.PI) * range(400).reduceRight((tail, k) => x + (k + 1) / 2 / tail, x));
 
-/** As `SERIES`, in the fewest terms that serve float32 below 1. */
-const SHORT_SERIES = interpolant((u) => SERIES.reduceRight((sum, c) => sum * u + c), [0, 1], 7);
+const hostErf = (x: number): number =>
+  x < 1
+    ? x + x * SERIES.reduceRight((sum, c) => sum * x * x + c)
+    : 1 - scaledComplement(x) * Math.exp(-x * x);
 
 /**
- * The fourth root of 1 - erf(1 + t). It falls gently enough to be a polynomial, and its fourth
- * power hides the error further out, where the polynomial is not fitted.
+ * u / x - 1, where erf x = u - u² / 4. As erf nears 1 it hardly depends on u, so one polynomial
+ * serves the whole range, even past where it is fitted.
  */
-const COMPLEMENT_ROOT = interpolant(
-  (t) => (scaledComplement(1 + t) * Math.exp(-((1 + t) ** 2))) ** 0.25,
-  [0, 2.25],
-  10,
+const ROOT = interpolant(
+  (x) => (2 * hostErf(x)) / x / (1 + Math.sqrt(1 - hostErf(x))) - 1,
+  [0, 3.45],
+  14,
 );
 
-/** Two polynomials, with no division and no exponential. */
 function erfFloat32(x: Value): Value {
-  const [a, one] = [x.abs(), constant(1, x.dtype)];
-  // In a + a · series, the product would be flushed to zero for the least arguments.
-  const near = a.mul(opaque(polynomial(a.mul(a), SHORT_SERIES)).add(1));
-  // From 4 on, erf rounds to 1.
-  const root = polynomial(cappedMagnitude(x, 4).sub(1), COMPLEMENT_ROOT);
-  const far = raw("mulAdd", x.dtype, root.mul(root).mul(-1), root.mul(root), one);
-  return copySign(a.ge(1).select(far, near), x);
+  const a = x.abs();
+  // Where fma may round its product, as in WGSL, that would be flushed to zero for the least arguments.
+  const scale = trace().emitter.target.float64 ? 1 : 8;
+  const scaled = opaque(a.mul(scale));
+  const u = raw("mulAdd", x.dtype, scaled, polynomial(a, ROOT), scaled);
+  const result = opaque(raw("mulAdd", x.dtype, u.mul(-0.25 / scale), u, u)).mul(1 / scale);
+  // From here on, erf rounds to 1.
+  return copySign(a.ge(3.92).select(1, result), x);
 }
 
 function erfFloat64(x: Value): Value {
