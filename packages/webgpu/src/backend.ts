@@ -51,7 +51,7 @@ export class WebGpuBackend implements Backend<Buffer, Program> {
 
   constructor(
     readonly device: GPUDevice,
-    { description, hasImmediates }: Capabilities,
+    { description, language }: Capabilities,
     { isBorrowed, raisesErrorsAtOnce }: Provenance,
   ) {
     const watchdog = (this.#watchdog = new Watchdog(device));
@@ -61,7 +61,7 @@ export class WebGpuBackend implements Backend<Buffer, Program> {
     this.#buffers = new Buffers(device, watchdog, raisesErrorsAtOnce);
     this.#batch = new Batch(device, watchdog, this.#buffers);
     this.#transfers = new Transfers(watchdog, this.#buffers, this.#batch);
-    this.#compiler = new Compiler(device, watchdog, hasImmediates);
+    this.#compiler = new Compiler(device, watchdog, language);
     this.#bindGroups = new BindGroups(device, watchdog, this.#batch.ring);
   }
 

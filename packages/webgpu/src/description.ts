@@ -1,11 +1,11 @@
 // What a GPUDevice can do, in core's terms.
 import type { DeviceSummary, ProfileOption } from "@gpuarray/core";
 import type { BackendDescription } from "@gpuarray/core/backend";
-import { IMMEDIATE_BYTES, MAX_ARGUMENT_BYTES } from "./programs.js";
+import { IMMEDIATE_BYTES, MAX_ARGUMENT_BYTES, type Language } from "./programs.js";
 
 export interface Capabilities {
   readonly description: BackendDescription;
-  readonly hasImmediates: boolean;
+  readonly language: Language;
 }
 
 /** For a vendor or a device, Deno gives the PCI number in decimal. */
@@ -51,6 +51,8 @@ export async function capabilitiesOf(
   ]);
   const groups = limits.maxComputeWorkgroupsPerDimension;
   const summary = summarize(info);
+  // Dawn names a Vulkan driver here. Others for the same GPU may round differently.
+  const hasNvidiaDriver = info.description.startsWith("NVIDIA:");
   const description: BackendDescription = {
     ...summary,
     profile: profileOf(summary, info),
@@ -62,7 +64,7 @@ export async function capabilitiesOf(
       int64: false,
       narrowCells: false,
       subgroupSize,
-      operators: [],
+      operators: hasNvidiaDriver ? ["exp"] : [],
       calls: true,
     },
     limits: {
@@ -83,5 +85,5 @@ export async function capabilitiesOf(
       ],
     },
   };
-  return { description, hasImmediates };
+  return { description, language: { hasImmediates, hasNvidiaDriver } };
 }

@@ -10,6 +10,7 @@ import {
   type Patterns,
   type PureFunction,
 } from "@gpuarray/core/backend";
+import { FLOAT_HELPERS, NVIDIA_FLOAT_HELPERS } from "./float-helpers.js";
 import { MemoryTypes, TYPES } from "./memory-types.js";
 import { printBindings } from "./print-bindings.js";
 import { printRaw } from "./print-raw.js";
@@ -27,6 +28,7 @@ const OPERATORS: Patterns = {
   mulAdd: "fma($0, $1, $2)",
   rint: "round($0)",
   sqrt: "square_root($0)",
+  exp: "exponential($0)",
   isNan: "is_nan($0)",
   "neg:float32": "negate($0)",
   "div:float32": "divide($0, $1)",
@@ -34,54 +36,6 @@ const OPERATORS: Patterns = {
   "ne:float32": "($0 != $1) | !ordered($0, $1)",
   "lt:float32": "($0 < $1) & ordered($0, $1)",
   "le:float32": "($0 <= $1) & ordered($0, $1)",
-};
-
-// WGSL may assume that NaN, infinity and -0 never occur, so whatever depends on them uses bits.
-const HELPERS = {
-  from_bits: "fn from_bits(bits: u32) -> f32 { return bitcast<f32>(bits); }",
-  // A conversion may round either way, but each half converts exactly and a sum rounds to nearest.
-  from_word: "fn from_word(x: u32) -> f32 { return f32(x >> 16) * 65536.0 + f32(x & 0xffff); }",
-  magnitude_bits: "fn magnitude_bits(x: f32) -> u32 { return bitcast<u32>(x) & 0x7fffffffu; }",
-  is_nan: "fn is_nan(x: f32) -> bool { return magnitude_bits(x) > 0x7f800000u; }",
-  ordered: "fn ordered(a: f32, b: f32) -> bool { return !(is_nan(a) | is_nan(b)); }",
-  negate: "fn negate(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ 0x80000000u); }",
-  significand:
-    "fn significand(x: f32) -> u32 { return (bitcast<u32>(x) & 0x7fffffu) | 0x800000u; }",
-  with_exponent: `fn with_exponent(x: f32, exponent: u32) -> f32 {
-  return from_bits((bitcast<u32>(x) & 0x7fffffu) | ((127u + exponent) << 23));
-}`,
-  // The built-in division and root may be 2.5 ULP out. A Newton step makes 6 / 3 and √9 exact. Not
-  // every fma is fused, but in integers the residual is exact: it is small, so the bits that the
-  // products lose cancel.
-  divide: `fn divide(a: f32, b: f32) -> f32 {
-  // 2^21 times the quotient of the significands, which no operand can make undefined.
-  let divisor = with_exponent(b, 23u);
-  let whole = u32(with_exponent(a, 44u) / divisor);
-  let residual = bitcast<i32>((bitcast<u32>(a) << 21) - whole * significand(b));
-  let quotient = f32(whole) + f32(residual) / divisor;
-  // The exponents of a and of 2 / b. With the greater put in first, only the last step can leave the range.
-  let up = bitcast<u32>(a) & 0x7f800000u;
-  let down = ~bitcast<u32>(b) & 0x7f800000u;
-  let greater = max(up, down);
-  let lesser = min(up, down);
-  let sign = (bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000u;
-  let scaled = from_bits(bitcast<u32>(quotient) + max(greater, 3u << 23) + sign - (149u << 23));
-  let is_infinite = greater == 0x7f800000u;
-  let result = select(scaled * from_bits(lesser), from_bits(greater | sign), is_infinite);
-  return select(from_bits(0x7fc00000u), result, ordered(a, b) & !(is_infinite & (lesser == 0u)));
-}`,
-  // The normal numbers of a seed depend on every bit that this gives.
-  square_root: `fn square_root(x: f32) -> f32 {
-  let bits = bitcast<u32>(x);
-  let root = sqrt(x);
-  let shift = (bits + (150u << 23) - 2u * (bitcast<u32>(root) & 0x7f800000u)) >> 23;
-  let residual = bitcast<i32>((bits << shift) - significand(root) * significand(root));
-  let whole = with_exponent(root, 23u);
-  let moved = whole + 0.5 * f32(residual) / whole;
-  let refined = from_bits(bitcast<u32>(root) + bitcast<u32>(moved) - bitcast<u32>(whole));
-  let special = select(select(root, x, magnitude_bits(x) >= 0x7f800000u), from_bits(0x7fc00000u), bits >= 0x80800000u);
-  return select(special, refined, bits - 0x800000u < 0x7f000000u);
-}`,
 };
 
 const BUILTINS = { thread: "thread_id", groupX: "i32(group_id.x)", groupY: "i32(group_id.y)" };
@@ -134,12 +88,15 @@ function define(
   ];
 }
 
-export function printWgsl(kernel: Kernel<Call>, hasImmediateArguments = false): string {
+export function printWgsl(
+  kernel: Kernel<Call>,
+  { hasImmediateArguments = false, hasNvidiaDriver = false } = {},
+): string {
   if (kernel.verbatim) return printRaw(kernel, kernel.verbatim, hasImmediateArguments);
   const memory = new MemoryTypes(kernel);
   const printer = new Printer({
     operators: OPERATORS,
-    helpers: { ...HELPERS, ...memory.helpers },
+    helpers: { ...(hasNvidiaDriver ? NVIDIA_FLOAT_HELPERS : FLOAT_HELPERS), ...memory.helpers },
     barrier: "workgroupBarrier();",
     unroll: "by copying",
     bufferBarrier: "storageBarrier(); workgroupBarrier();",

@@ -8,6 +8,12 @@ import type { Resource, Watchdog } from "./watchdog.js";
 export const IMMEDIATE_BYTES = 64;
 export const MAX_ARGUMENT_BYTES = 4096;
 
+/** What decides how a device's kernels are printed. */
+export interface Language {
+  readonly hasImmediates: boolean;
+  readonly hasNvidiaDriver: boolean;
+}
+
 /** How a program is bound. Programs that are bound alike share one, and so share bind groups. */
 export interface Layout {
   readonly bindings: GPUBindGroupLayout;
@@ -35,11 +41,15 @@ export class Compiler {
   constructor(
     private readonly device: GPUDevice,
     private readonly watchdog: Watchdog,
-    private readonly hasImmediates: boolean,
+    private readonly language: Language,
   ) {}
 
   print(kernel: Kernel): string {
-    return printWgsl(kernel, this.#hasImmediateArguments(kernel));
+    const { hasNvidiaDriver } = this.language;
+    return printWgsl(kernel, {
+      hasImmediateArguments: this.#hasImmediateArguments(kernel),
+      hasNvidiaDriver,
+    });
   }
 
   compile(code: string, kernel: Kernel): Program {
@@ -101,7 +111,7 @@ export class Compiler {
   }
 
   #hasImmediateArguments({ argumentBytes }: Kernel): boolean {
-    return this.hasImmediates && argumentBytes <= IMMEDIATE_BYTES;
+    return this.language.hasImmediates && argumentBytes <= IMMEDIATE_BYTES;
   }
 
   /** An automatic layout would drop the bindings that the code does not use. */
