@@ -14,7 +14,7 @@ import { Accumulator, finished, heldBytes, type Fold, type FoldDTypes, type Sink
 
 /** About how many instructions a thread should spend on each term that it loads, and on each turn of its loop. */
 const WORK_FOR_A_TERM = 384;
-const WORK_FOR_A_TURN = 512;
+const WORK_FOR_A_TURN = 1024;
 const MOST_HELD = 8;
 
 /** Each thread folds this many terms of a stage. */
@@ -72,14 +72,20 @@ function foldStages(
     );
     k.barrier();
     const parts = start();
-    k.loop({ start: lane, stop: count, step: lanes, unroll }, (slot) => {
+    const addTerm = (slot: Value): void => {
       const streamed = input.map(
         (_, i) => stages[i]?.get(slot) ?? (isStreamed[i] ? asData(termAt(i, slot)) : undefined),
       );
       parts.forEach((part, r) =>
         part.add(streamed.map((value, i) => (value ?? own[r][i]) as Value)),
       );
-    });
+    };
+    // A turn takes neighbouring terms, which compilers load as one.
+    const whole = count.and(-unroll);
+    k.loop({ start: lane.mul(unroll), stop: whole, step: lanes * unroll }, (slot) =>
+      range(unroll).forEach((j) => addTerm(slot.add(j))),
+    );
+    if (unroll > 1) k.loop({ start: whole.add(lane), stop: count, step: lanes }, addTerm);
     totals.forEach((total, r) => total.absorb(parts[r].get()));
     k.barrier();
   });
@@ -151,7 +157,7 @@ export function pairsShapeFor(
   layouts: readonly Layout[],
   keptRank: number,
 ): PairsShape | undefined {
-  const { groupSize, fillingGroups, longestChain } = profile;
+  const { groupSize, fillingGroups, longestChain, longestUnroll } = profile;
   const { shape } = layouts[0];
   const [results, terms] = shape.slice(keptRank - 1);
   if (shape.length > keptRank + 1 || results < WAVE || terms < 2 * TERMS_EACH) return undefined;
@@ -169,7 +175,7 @@ export function pairsShapeFor(
     Math.max(1, Math.min(WORK_FOR_A_TERM / dtypes.cost, MOST_HELD, room, results / WAVE)),
   );
   const unroll = floorToPowerOfTwo(
-    Math.max(1, Math.min(4, WORK_FOR_A_TURN / (held * dtypes.cost))),
+    Math.max(1, Math.min(4, longestUnroll, WORK_FOR_A_TURN / (held * dtypes.cost))),
   );
   const kept = [...shape.slice(0, keptRank - 1), ceilDiv(results, (groupSize / lanes) * held)];
   const stages = ceilDiv(terms, length);

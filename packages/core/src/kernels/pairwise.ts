@@ -144,8 +144,11 @@ export function pairwiseInto(planner: Planner, fold: Fold, job: PairwiseJob): vo
 
 /** Into how many parts to cut the inner axis: to fill the device, and before rounding piles up. */
 export function splitsWanted({ profile }: Planner, groups: number, depth: number): number {
-  const toFill = Math.min(profile.fillingGroups / 4 / groups, depth / profile.longestChain);
-  return Math.max(1, Math.floor(toFill), ceilDiv(depth, profile.longestChain ** 2));
+  const { fillingGroups, longestChain } = profile;
+  // Only a long axis repays the launch that merges, but then short parts cost no more.
+  const most = depth < 2 * longestChain ? 1 : depth / (longestChain / 4);
+  const toFill = Math.min(fillingGroups / 4 / groups, most);
+  return Math.max(1, Math.floor(toFill), ceilDiv(depth, longestChain ** 2));
 }
 
 /** Two operands whose rows have `depth` elements, for outputs of shape `[..., m, n]`. */

@@ -46,15 +46,15 @@ type Sizes = readonly [batch: number, m: number, n: number, depth: number];
 function shapeFor(profile: Profile, [batch, m, n, length]: Sizes, isLight: boolean): Shape {
   const { tileThreads, tileResults: results, tileDepth: depth } = profile;
   const side = tileThreads * results;
-  const fillsLarge =
-    Math.min(m, n) > side / 2 &&
-    batch * ceilDiv(m, side) * ceilDiv(n, side) >= profile.fillingGroups / 8;
-  if (!isLight || !fillsLarge)
-    return { side: tileThreads * RUN, results: [RUN, RUN], depth: (depth * results) / RUN };
   const stretch = Math.min(profile.tileStretch, tileThreads);
-  return length <= FEW_STAGES * depth
-    ? { side: side / stretch, results: [results, results], depth }
-    : { side, results: [stretch * results, results], depth };
+  const fills = (own: number): boolean =>
+    Math.min(m, n) > own / 2 &&
+    batch * ceilDiv(m, own) * ceilDiv(n, own) >= (profile.fillingGroups / 8) * (side / own) ** 2;
+  if (isLight && fills(side) && length > FEW_STAGES * depth)
+    return { side, results: [stretch * results, results], depth };
+  if (isLight && (fills(side) || fills(side / stretch)))
+    return { side: side / stretch, results: [results, results], depth };
+  return { side: tileThreads * RUN, results: [RUN, RUN], depth: (depth * results) / RUN };
 }
 
 export function tilingFor(planner: Planner, sizes: Sizes, dtypes: FoldDTypes): Tiling {
