@@ -29,7 +29,7 @@ export type { Compute };
 const FEW_INPUTS = 6;
 
 function walkInOrder(planner: Planner, compute: Compute<unknown>, operands: MapOperands): void {
-  const { input, output } = operands;
+  const { input, output, extras } = operands;
   const { shape, size } = output[0];
   const last = shape.length - 1;
   const widest = runWidth(planner, [...input, ...output]);
@@ -54,7 +54,7 @@ function walkInOrder(planner: Planner, compute: Compute<unknown>, operands: MapO
   // A thread that takes one element could not keep a GPU's memory busy.
   const batch = batches === 1 ? ceilDiv(vectorWidth, width) : 1;
   planner.launch(mapTemplate, {
-    args: { ...operands, runs, runsPerRow: Math.floor(shape[last] / width) },
+    args: { input, output, extras, runs, runsPerRow: Math.floor(shape[last] / width) },
     spec: {
       compute,
       width,

@@ -112,10 +112,11 @@ function walk(
   const steps = ceilDiv(chain, splitsFor(profile, blocks * dtypes.accumulator.length, chain));
   const splits = ceilDiv(chain, steps);
 
-  inSplits(splits, along === "reduced" ? "inner" : "outer", (arrays) =>
+  inSplits(splits, along === "reduced" ? "inner" : "outer", ({ input, sink }) =>
     planner.launch(reduceTemplate, {
       args: {
-        ...arrays,
+        input,
+        sink,
         kept: keptLengths,
         reduced: reducedLengths,
         keptRuns,
@@ -173,7 +174,8 @@ function pass(
 
   const sinkLayouts = keptLayouts.slice(inputs.length);
   const final: Sink = {
-    ...sink,
+    count: sink.count,
+    isPartial: sink.isPartial,
     output: sink.output.map((output, i) => withLayout(planner, output, sinkLayouts[i])),
     extra: sink.extra.map((extra, i) =>
       withLayout(planner, extra, sinkLayouts[sink.output.length + i]),

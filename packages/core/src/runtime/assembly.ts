@@ -6,7 +6,8 @@ import type { FaultLog } from "./faults.js";
 import { ArrayHandle, type Allocation } from "./memory.js";
 import type { Operands } from "./operands.js";
 import { FAULT_LOG, type Patch, type Plan, type Slot, type Step, type Write } from "./plan.js";
-import type { Dispatch } from "./planner.js";
+import type { Dispatch, Origin } from "./planner.js";
+import type { Use } from "./programs.js";
 import { shareScratch, type Scratch } from "./scratch.js";
 import type { Leaf } from "./signature.js";
 
@@ -22,10 +23,11 @@ export interface Boundary {
 const SCRATCH_LENGTH = Infinity;
 
 /** A reduction's last launch looks up the late errors of what its first one read. */
-const allocationsOf = (dispatch: Dispatch): Allocation[] => [
-  ...dispatch.arrays("all").map(({ allocation }) => allocation),
-  ...[...(dispatch.origins?.values() ?? [])].flatMap(({ sources }) => sources),
-];
+function allocationsOf(dispatch: Dispatch): Allocation[] {
+  const allocations = dispatch.arrays("all").map(({ allocation }) => allocation);
+  for (const { sources } of dispatch.origins?.values() ?? []) allocations.push(...sources);
+  return allocations;
+}
 
 class Assembler {
   readonly #results: ReadonlyMap<Allocation, number>;
@@ -69,24 +71,25 @@ class Assembler {
     return leaf instanceof ArrayHandle ? this.#slotOf(leaf.allocation) : FAULT_LOG;
   }
 
+  #write(array: ArrayHandle, use: Use, origin: Origin | undefined): Write {
+    const { allocation, form } = array;
+    const count = origin?.replaces ?? (use === "replaces" ? form.size : -1);
+    const fillsScratch = count === allocation.length && this.#scratch.bufferOf.has(allocation);
+    return {
+      slot: this.#slotOf(allocation),
+      replaces: fillsScratch ? SCRATCH_LENGTH : count,
+      sources: origin?.sources.map((source) => this.#slotOf(source)),
+    };
+  }
+
   #step(dispatch: Dispatch, fresh: readonly Allocation[]): Step {
     const { program, leaves, groups, operation, operations, origins } = dispatch;
-    const writes = program.buffers.flatMap(({ leaf, use }): Write[] => {
+    const writes: Write[] = [];
+    for (const { leaf, use } of program.buffers) {
       const array = leaves[leaf];
-      if (use === "reads" || !(array instanceof ArrayHandle)) return [];
-      const { allocation, form } = array;
-      const origin = origins?.get(allocation);
-      const count = origin?.replaces ?? (use === "replaces" ? form.size : -1);
-      const fillsScratch = count === allocation.length && this.#scratch.bufferOf.has(allocation);
-      const sources = origin?.sources.map((source) => this.#slotOf(source));
-      return [
-        {
-          slot: this.#slotOf(allocation),
-          replaces: fillsScratch ? SCRATCH_LENGTH : count,
-          sources,
-        },
-      ];
-    });
+      if (use !== "reads" && array instanceof ArrayHandle)
+        writes.push(this.#write(array, use, origins?.get(array.allocation)));
+    }
     const view = new DataView(new ArrayBuffer(program.argumentBytes));
     return {
       name: program.name,
@@ -97,20 +100,22 @@ class Assembler {
       fresh: fresh.map((allocation) => this.#slotOf(allocation)),
       argumentBytes: new Uint8Array(view.buffer),
       view,
-      patches: program.fields.flatMap((own) => this.#fill(operation, view, own, leaves[own.leaf])),
+      patches: program.fields
+        .map((field) => this.#fill(operation, view, field, leaves[field.leaf]))
+        .filter((patch) => patch !== undefined),
       groups,
     };
   }
 
   /** Writes a field that is the same for every call, or gives the patch for one that is not. */
-  #fill(operation: string, view: DataView, field: Field, leaf: Leaf): Patch[] {
+  #fill(operation: string, view: DataView, field: Field, leaf: Leaf): Patch | undefined {
     const { arrays, scalars } = this.boundary.operands;
     if (typeof leaf === "number") {
       writeField(view, field, leaf);
     } else if (leaf instanceof ScalarArgument) {
       checkFits(operation, derivedValue(field, leaf.value), field.dtype);
       const operand = scalars.indexOf(leaf);
-      if (operand >= 0) return [{ field, operand, delta: 0 }];
+      if (operand >= 0) return { field, operand, delta: 0 };
       writeField(view, field, leaf.value);
     } else if (leaf instanceof ArrayHandle || leaf instanceof Positions) {
       const { shape, strides } = leaf instanceof Positions ? leaf.layout : leaf.form;
@@ -118,15 +123,15 @@ class Assembler {
       if (field.is === "offset" && leaf instanceof ArrayHandle) {
         const operand = this.#slotOf(leaf.allocation);
         if (operand < arrays.length)
-          return [{ field, operand, delta: offset - arrays[operand].offset }];
+          return { field, operand, delta: offset - arrays[operand].offset };
       }
       const along = field.is === "length" ? shape : strides;
       writeField(view, field, "axis" in field ? along[field.axis] : offset);
     } else {
-      if (field.is !== "operation") return [{ field, operand: FAULT_LOG, delta: 0 }];
+      if (field.is !== "operation") return { field, operand: FAULT_LOG, delta: 0 };
       writeField(view, field, this.faults.codeOf(operation, field.subject));
     }
-    return [];
+    return undefined;
   }
 }
 

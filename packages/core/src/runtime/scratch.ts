@@ -14,7 +14,8 @@ const MOST_SLACK = 4;
 
 /** Gives buffers to the temporaries that each of a plan's launches uses. */
 export function shareScratch(uses: readonly (readonly Allocation[])[]): Scratch {
-  const lastUse = new Map(uses.flatMap((used, step) => used.map((own) => [own, step] as const)));
+  const lastUse = new Map<Allocation, number>();
+  uses.forEach((used, step) => used.forEach((own) => lastUse.set(own, step)));
   const sizes: number[] = [];
   const bufferOf = new Map<Allocation, number>();
   const idle = new Map<number, number[]>();

@@ -26,8 +26,13 @@ export class Trie<Value> {
   }
 
   #turn(key: unknown): Trie<Value> {
-    let next = (this.#strong ??= new Map<unknown, Trie<Value>>()).get(key);
-    if (!next) this.#strong.set(key, (next = new Trie(this.growth)));
+    // Most nodes only ever have one way on, which needs no map.
+    if (this.last !== this) this.#strong ??= new Map([[this.lastKey, this.last]]);
+    let next = this.#strong?.get(key);
+    if (!next) {
+      next = new Trie(this.growth);
+      this.#strong?.set(key, next);
+    }
     this.lastKey = key;
     return (this.last = next);
   }

@@ -1,6 +1,6 @@
 // Workloads whose time is the host's, so they have no rate and no peer.
 import { gamma, jit, type GpuArray } from "@gpuarray/core";
-import { total, type Elements } from "../inputs.js";
+import { total } from "../inputs.js";
 import { byElement, TOLERANCE } from "../probes.js";
 import { median, timeBatch } from "../timing.js";
 import { calling, type Workload } from "../workload.js";
@@ -18,29 +18,32 @@ export const firstCall = (workload: Workload): Workload => ({
 });
 
 /** New lengths stay between the same powers of two, and equally aligned, to need no new kernel. */
-const [SHORTEST, SPACING, BATCHES, CALLS] = [4097, 16, 7, 32];
+const [SPACING, BATCHES] = [16, 15];
+
+const shortestFor = (calls: number): number => SPACING * (BATCHES + 1) * calls + 1;
 
 const onNewShapes = (
   operation: string,
+  calls: number,
   call: (x: GpuArray) => GpuArray,
   oracle: Workload["oracle"],
 ): Workload => ({
   ...LATENCY,
   name: `eager ${operation} on a new shape`,
   operation,
-  inputs: [nearOne(SHORTEST + SPACING * BATCHES * CALLS)],
+  inputs: [nearOne(shortestFor(calls) + SPACING * BATCHES * calls)],
   oracle,
   start: async ([x], setting) => ({
-    ...(await calling(call)([x.slice({ stop: SHORTEST })], setting)),
+    ...(await calling(call)([x.slice({ stop: shortestFor(calls) })], setting)),
     async time() {
-      const views = Array.from({ length: BATCHES * CALLS }, (_, i) =>
+      const views = Array.from({ length: BATCHES * calls }, (_, i) =>
         x.slice({ stop: x.size - SPACING * i }),
       ).values();
       const step = (): void => call(views.next().value as GpuArray).dispose();
       const drain = (): Promise<void> => setting.device.synchronize();
       const times: number[] = [];
-      while (times.length < BATCHES) times.push(await timeBatch(step, drain, CALLS));
-      return (1000 * median(times)) / CALLS;
+      while (times.length < BATCHES) times.push(await timeBatch(step, drain, calls));
+      return (1000 * median(times)) / calls;
     },
   }),
 });
@@ -52,20 +55,19 @@ function gammaOf(x: number): number {
   return Math.sqrt((2 * Math.PI) / x) * (x / Math.E) ** x * Math.exp(series);
 }
 
-const mapping = (formula: (x: number) => number): Workload["oracle"] =>
-  byElement([SHORTEST], TOLERANCE.float32, ([x], i) => formula(x(i)));
-
-const sumOf = ([x]: readonly Elements[]): number => total(SHORTEST, (p) => x(p));
-
-export const newShapes = (): Workload[] => [
-  onNewShapes(
-    "add",
-    (x) => x.add(x),
-    mapping((x) => x + x),
-  ),
-  onNewShapes("sum", (x) => x.sum(), byElement([], TOLERANCE.float32, sumOf)),
-  onNewShapes("gamma", (x) => gamma(x), mapping(gammaOf)),
-];
+/** Each batch has `calls` lengths. */
+export function newShapes(calls: number): Workload[] {
+  const n = shortestFor(calls);
+  const mapping = (formula: (x: number) => number): Workload["oracle"] =>
+    byElement([n], TOLERANCE.float32, ([x], i) => formula(x(i)));
+  const [doubles, gammas] = [mapping((x) => x + x), mapping(gammaOf)];
+  const sum = byElement([], TOLERANCE.float32, ([x]) => total(n, (p) => x(p)));
+  return [
+    onNewShapes("add", calls, (x) => x.add(x), doubles),
+    onNewShapes("sum", calls, (x) => x.sum(), sum),
+    onNewShapes("gamma", calls, (x) => gamma(x), gammas),
+  ];
+}
 
 export const oneLaunch = (n: number): Workload => ({
   ...LATENCY,
