@@ -51,12 +51,14 @@ export { jit, type Jitted } from "./transforms/jit.js";
 
 export * as blas from "./blas/routines.js";
 
+export * from "./ops/arrays/index.js";
 export * from "./ops/distances/index.js";
 export * from "./ops/elementwise/index.js";
 export * from "./ops/indexing/index.js";
 export * from "./ops/maths/index.js";
 export * from "./ops/ordering/index.js";
 export * from "./ops/printing/index.js";
+export * from "./ops/products/index.js";
 export * from "./ops/reductions/index.js";
 export * from "./ops/shapes/index.js";
 export * from "./ops/signal/index.js";

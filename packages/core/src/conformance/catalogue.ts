@@ -12,6 +12,7 @@ import { cases as kernels } from "./cases/kernels/index.js";
 import { cases as maths } from "./cases/maths/index.js";
 import { cases as ordering } from "./cases/ordering/index.js";
 import { cases as printing } from "./cases/printing/index.js";
+import { cases as products } from "./cases/products/index.js";
 import { cases as random } from "./cases/random/index.js";
 import { cases as recording } from "./cases/recording/index.js";
 import { cases as reductions } from "./cases/reductions/index.js";
@@ -31,6 +32,7 @@ export const CASES: readonly Case[] = [
   indexing,
   ordering,
   shapes,
+  products,
   signal,
   random,
   printing,

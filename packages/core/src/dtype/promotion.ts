@@ -24,6 +24,10 @@ export function promote(operation: string, a: DType, b: DType): DType {
 export const promoteAll = (operation: string, dtypes: readonly DType[]): DType =>
   dtypes.reduce((a, b) => promote(operation, a, b));
 
+/** `promoteAll` in any order: floats go first, since one gives a common dtype even to int64 and uint64. */
+export const promoteTogether = (operation: string, dtypes: readonly DType[]): DType =>
+  promoteAll(operation, [...dtypes.filter(isInexact), ...dtypes]);
+
 /** The dtype of a quotient, mean or maths function. */
 export const inexactOf = (dtype: DType): DType => (isInexact(dtype) ? dtype : "float32");
 
@@ -38,9 +42,12 @@ export const realOf = (dtype: DType): DType =>
 export const complexOf = (dtype: DType): DType =>
   realOf(dtype) === "float64" ? "complex128" : "complex64";
 
-/** Applies NumPy's `same_kind` rule, which guards `out` and `assign`. */
+/** NumPy's `same_kind` rule, which guards `out` and `assign`. */
+export const keepsKind = (from: DType, to: DType): boolean =>
+  RANK[kindOf(from)] <= RANK[kindOf(to)];
+
 export function checkCast(operation: string, from: DType, to: DType): void {
-  if (RANK[kindOf(from)] > RANK[kindOf(to)]) {
+  if (!keepsKind(from, to)) {
     throw new DTypeError(
       `${operation}: cannot store ${from} values in a ${to} array. Convert them with astype.`,
     );

@@ -43,6 +43,13 @@ export function collapseBatch(
   }));
 }
 
+/** Views whose batch axes, before their last `rank`, are broadcast to those of the last array, and collapsed. */
+export function inBatches(planner: Planner, arrays: readonly GpuArray[], rank: number): GpuArray[] {
+  const batch = arrays[arrays.length - 1].shape.slice(0, -rank);
+  const layouts = arrays.map((x) => spread(planner, x, [...batch, ...x.shape.slice(-rank)]));
+  return collapseBatch(layouts, batch.length).map((own, i) => withLayout(planner, arrays[i], own));
+}
+
 /** How many neighbours a thread takes at once, so that narrow dtypes fill their loads too. */
 export function runWidth({ profile }: Planner, inputs: readonly Input[]): number {
   const sizes = inputs.filter(isGpuArray).map(({ dtype }) => itemSize(dtype));

@@ -10,7 +10,7 @@ import { range } from "../layout/shape.js";
 import type { Layout } from "../layout/strides.js";
 import { dtypesOf, partialSink, type Fold } from "./fold.js";
 import { apartFrom } from "./map.js";
-import { collapseBatch, spread, withLayout } from "./operands.js";
+import { inBatches } from "./operands.js";
 import { pairwiseInto } from "./pairwise.js";
 import { RUN } from "./panel.js";
 import { finalSink, keepAsIs, mergeSplits, reduceInto } from "./reduce.js";
@@ -67,18 +67,13 @@ function accelerate(
   // The reduction engine streams a matrix past a vector, and a batch of tiny ones, faster.
   if (Math.min(m, n) === 1 || m * n < 256) return false;
   if (operands.some((operand) => operand.dtype !== dtype || operand.size === 0)) return false;
-  const layouts = collapseBatch(
-    operands.map((operand) =>
-      spread(planner, operand, [...shape.slice(0, -2), ...operand.shape.slice(-2)]),
-    ),
-  );
-  if (layouts[0].shape.length > 3) return false;
+  const [a, b, c] = inBatches(planner, operands, 2);
+  if (c.ndim > 3) return false;
   const stridesOf = ({ strides: [batch, row, column] }: Layout): MatrixStrides => [
     batch,
     row,
     column,
   ];
-  const [a, b, c] = operands.map((operand, i) => withLayout(planner, operand, layouts[i]));
   const product = {
     dtype,
     batch: c.shape[0],

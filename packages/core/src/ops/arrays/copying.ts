@@ -78,7 +78,7 @@ export function astype<D extends DType>(x: GpuArray, dtype: D): GpuArray<D> {
   return run("astype", planConversion, x, dtype) as GpuArray<D>;
 }
 
-function planReshape(planner: Planner, x: GpuArray, shape: Shape): GpuArray {
+export function planReshape(planner: Planner, x: GpuArray, shape: Shape): GpuArray {
   return copyOf(planner, x).reshape(shape);
 }
 

@@ -3,12 +3,12 @@ import { checkInteger, checkOptions, run } from "../../api/arguments.js";
 import type { GpuArray } from "../../api/array.js";
 import type { Context, Planner } from "../../api/context.js";
 import type { ArrayOptions, CreateOptions } from "../../api/device.js";
-import { Positions } from "../../api/launch.js";
+import { Positions, type ScalarArgument } from "../../api/launch.js";
 import { checkDType, type DType } from "../../dtype/dtypes.js";
 import { defaultDType, isScalar } from "../../dtype/scalars.js";
 import { ArgumentError, ShapeError, show } from "../../errors.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
-import { checkShape, sizeOf } from "../../layout/shape.js";
+import { checkShape, sizeOf, type Shape } from "../../layout/shape.js";
 import { assign, checkOrder, copy } from "./copying.js";
 import { fromSource } from "./host-data.js";
 
@@ -70,6 +70,18 @@ export function full(
     throw new ArgumentError(`${operation}: the value must be a scalar, not ${show(value)}.`);
   const blank = empty(operation, context, shape, options, defaultDType(value));
   return filled(blank, () => assign(operation, blank, value));
+}
+
+/** `full` for a body, which may not look at its scalar's value. */
+export function planFull(
+  planner: Planner,
+  shape: Shape,
+  value: ScalarArgument,
+  dtype: DType,
+): GpuArray {
+  const result = planner.allocate(shape, dtype);
+  assign(planner.operation, result, value);
+  return result;
 }
 
 const isZero: Compute = ([distance]) => [distance.eq(0)];

@@ -1,12 +1,14 @@
-// `arange` and `linspace`. float32 is computed in pairs of floats, so each element is rounded once.
-import { checkFlag, checkInteger, checkOptions, run } from "../../api/arguments.js";
+// Evenly spaced numbers. float32 is computed in pairs of floats, so each element is rounded once.
+import { checkDevice, checkFlag, checkInteger, checkOptions, run } from "../../api/arguments.js";
 import type { DTypeOption, GpuArray } from "../../api/array.js";
 import type { Context, Planner } from "../../api/context.js";
+import type { Device } from "../../api/device.js";
 import { Positions, ScalarArgument } from "../../api/launch.js";
-import { checkDType, isInexact, type DType } from "../../dtype/dtypes.js";
+import { checkDType, isInexact, type DType, type InexactDType } from "../../dtype/dtypes.js";
 import { realOf } from "../../dtype/promotion.js";
 import { checkFits } from "../../dtype/scalars.js";
 import { ArgumentError, DTypeError, show } from "../../errors.js";
+import { expExtended } from "../../ir/maths/exponential.js";
 import { Extended } from "../../ir/maths/extended.js";
 import type { Value } from "../../ir/value.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
@@ -22,7 +24,8 @@ function planRange(
   mapInto(planner, compute, [new Positions(contiguous(out.shape)), ...scalars], [out]);
 }
 
-function fillRange(
+/** A new vector, of `compute` for each index and the same `numbers`. */
+export function fillRange(
   operation: string,
   context: Context,
   count: number,
@@ -83,16 +86,49 @@ export function arange(context: Context, args: readonly unknown[]): GpuArray {
   return fill(integerSteps, [start, step]);
 }
 
-const doubleBlend: Compute = ([i, intervals, start, stop, step]) => [
-  i.eq(intervals).select(stop, i.astype("float64").mul(step).add(start)),
-];
+const doubleBlend = ([i, intervals, start, stop, step]: Value[]): Value =>
+  i.eq(intervals).select(stop, i.astype("float64").mul(step).add(start));
 
 /** Weighing both ends keeps them exact, and the middle of a symmetric range zero. */
-const singleBlend: Compute = ([i, intervals, a, b, c, d]) => {
+function singleBlend([i, intervals, a, b, c, d]: Value[]): Extended {
   const n = intervals.astype(i.dtype);
   const [back, forth] = [n.sub(i), i].map((steps) => exactly(steps).div(exactly(n)));
-  return [back.mul(pair(a, b)).add(forth.mul(pair(c, d))).high];
-};
+  return back.mul(pair(a, b)).add(forth.mul(pair(c, d)));
+}
+
+const doubleLine: Compute = (values) => [doubleBlend(values)];
+const singleLine: Compute = (values) => [singleBlend(values).high];
+const doublePowers: Compute = (values) => [values[5].astype("float64").pow(doubleBlend(values))];
+const singlePowers: Compute = (values) => [expExtended(singleBlend(values))];
+
+export function checkFractional(operation: string, dtype: unknown): InexactDType {
+  checkDType(operation, dtype);
+  if (isInexact(dtype)) return dtype;
+  throw new DTypeError(
+    `${operation}: ${dtype} cannot hold fractions. Use a float dtype, and astype afterwards.`,
+  );
+}
+
+/** `count` numbers from `start` to `stop`, or with a `base` those powers of it. */
+function spaced(
+  operation: string,
+  context: Context,
+  [start, stop, count]: readonly number[],
+  { dtype = "float32", endpoint = true, base }: LogspaceOptions<DType>,
+): GpuArray {
+  checkFractional(operation, dtype);
+  checkFinite(operation, [start, stop]);
+  checkInteger(operation, "count", count, 0);
+  const intervals = Math.max(1, checkFlag(operation, "endpoint", endpoint) ? count - 1 : count);
+  const fill = (compute: Compute, numbers: number[]): GpuArray =>
+    fillRange(operation, context, count, dtype, compute, [intervals, ...numbers]);
+  if (realOf(dtype) === "float64") {
+    const line = [start, stop, (stop - start) / intervals];
+    return base ? fill(doublePowers, [...line, base]) : fill(doubleLine, line);
+  }
+  const ends = [start, stop].map((end) => (base ? end * Math.log(base) : end));
+  return fill(base ? singlePowers : singleLine, inPairs(operation, ends));
+}
 
 export function linspace(
   context: Context,
@@ -101,27 +137,29 @@ export function linspace(
   count: number,
   options?: DTypeOption & { endpoint?: boolean },
 ): GpuArray {
-  const { dtype = "float32", endpoint = true } = checkOptions("linspace", options, [
-    "dtype",
-    "endpoint",
-  ]);
-  checkDType("linspace", dtype);
-  if (!isInexact(dtype))
-    throw new DTypeError(
-      `linspace: ${dtype} cannot hold fractions. Use arange, or astype afterwards.`,
-    );
-  checkFinite("linspace", [start, stop]);
-  checkInteger("linspace", "count", count, 0);
-  const intervals = Math.max(1, checkFlag("linspace", "endpoint", endpoint) ? count - 1 : count);
-  return realOf(dtype) === "float64"
-    ? fillRange("linspace", context, count, dtype, doubleBlend, [
-        intervals,
-        start,
-        stop,
-        (stop - start) / intervals,
-      ])
-    : fillRange("linspace", context, count, dtype, singleBlend, [
-        intervals,
-        ...inPairs("linspace", [start, stop]),
-      ]);
+  const checked = checkOptions("linspace", options, ["dtype", "endpoint"]);
+  return spaced("linspace", context, [start, stop, count], checked);
+}
+
+export interface LogspaceOptions<D extends DType> extends DTypeOption<D> {
+  /** A positive number; 10 by default. */
+  readonly base?: number;
+  /** `false` leaves out the last power. */
+  readonly endpoint?: boolean;
+}
+
+/** `count` numbers from `base ** start` to `base ** stop`, each the same multiple of the one before. */
+export function logspace<D extends InexactDType = "float32">(
+  device: Device,
+  start: number,
+  stop: number,
+  count: number,
+  options?: LogspaceOptions<D>,
+): GpuArray<NoInfer<D>> {
+  const name = "logspace";
+  const context = checkDevice(name, device);
+  const { base = 10, ...rest } = checkOptions(name, options, ["base", "dtype", "endpoint"]);
+  if (!Number.isFinite(base) || base <= 0)
+    throw new ArgumentError(`${name}: base must be a positive number, not ${show(base)}.`);
+  return spaced(name, context, [start, stop, count], { ...rest, base }) as GpuArray<D>;
 }

@@ -1,4 +1,4 @@
-import { checkArray, checkOptions, checkOut, run } from "../../api/arguments.js";
+import { checkArray, checkFlag, checkOptions, checkOut, run } from "../../api/arguments.js";
 import type { DTypeOption, GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Result } from "../../api/inference.js";
@@ -10,14 +10,17 @@ import { scanInto, type Scan } from "../../kernels/scan.js";
 import { variants } from "../../kernels/variants.js";
 import { checkAxis } from "../../layout/shape.js";
 import type { AxisOption } from "../indexing/selection.js";
+import { sliceAlong } from "../shapes/views.js";
 import { sumDType, widenedFor } from "../reductions/sums.js";
 
 type Method = "add" | "mul";
 
+const IDENTITIES = { add: 0, mul: 1 };
+
 const running = variants((method: Method) =>
   variants((dtype: DType): Scan => ({
     map: ([x]) => [widened(x.astype(dtype))],
-    identity: () => [method === "add" ? 0 : 1],
+    identity: () => [IDENTITIES[method]],
     combine: ([a], [b]) => [a[method](b)],
   })),
 );
@@ -28,15 +31,29 @@ function planCumulative(
   x: GpuArray,
   given: unknown,
   wanted: DType | undefined,
+  includeInitial: boolean,
   out: GpuArray | undefined,
 ): GpuArray {
   const source = given === undefined ? x.reshape(x.size) : x;
   const axis = given === undefined ? 0 : checkAxis(planner.operation, given, x.ndim);
   if (x.dtype === "bool" && !wanted) checkCountable(planner, [source], axis);
   const dtype = wanted ?? widenedFor(out, sumDType(x.dtype));
-  const result = resultArray(planner, out, source.shape, dtype);
-  scanInto(planner, running(method)(dtype), [source], [result], axis);
+  const start = Number(includeInitial);
+  const result = resultArray(
+    planner,
+    out,
+    source.shape.with(axis, start + source.shape[axis]),
+    dtype,
+  );
+  const totals = sliceAlong(planner.operation, result, axis, { start });
+  scanInto(planner, running(method)(dtype), [source], [totals], axis);
+  if (includeInitial) sliceAlong(planner.operation, result, axis, 0).assign(IDENTITIES[method]);
   return result;
+}
+
+export interface CumulativeOptions extends AxisOption {
+  /** Starts with the total of no elements, which makes the axis one longer. */
+  readonly includeInitial?: boolean;
 }
 
 /** A running total, with the dtype that `sum` would give. */
@@ -46,15 +63,26 @@ export type Cumulative = <
   Out extends MaybeArray = undefined,
 >(
   x: GpuArray<D>,
-  options?: AxisOption & DTypeOption<T> & OutOption<Out>,
+  options?: CumulativeOptions & DTypeOption<T> & OutOption<Out>,
 ) => Result<NoInfer<T>, Out>;
 
 function cumulative(operation: string, method: Method): Cumulative {
-  return ((x: unknown, options?: AxisOption & DTypeOption & OutOption) => {
-    const { axis, dtype, out } = checkOptions(operation, options, ["axis", "dtype", "out"]);
+  return ((x: unknown, options?: CumulativeOptions & DTypeOption & OutOption) => {
+    const checked = checkOptions(operation, options, ["axis", "dtype", "includeInitial", "out"]);
+    const { axis, dtype, includeInitial = false, out } = checked;
+    checkFlag(operation, "includeInitial", includeInitial);
     if (dtype !== undefined) checkDType(operation, dtype);
     const source = checkArray(operation, "x", x);
-    return run(operation, planCumulative, method, source, axis, dtype, checkOut(operation, out));
+    return run(
+      operation,
+      planCumulative,
+      method,
+      source,
+      axis,
+      dtype,
+      includeInitial,
+      checkOut(operation, out),
+    );
   }) as Cumulative;
 }
 

@@ -76,7 +76,7 @@ const shiftedCoordinates = (shape: Shape, shifts: readonly number[]): Positions[
 
 type Widths = readonly [before: number, after: number];
 
-function planPad(
+export function planPad(
   planner: Planner,
   x: GpuArray,
   widths: readonly Widths[],

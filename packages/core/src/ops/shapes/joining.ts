@@ -2,8 +2,7 @@ import { checkArray, checkOptions, checkOut, run } from "../../api/arguments.js"
 import type { GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { CommonOf, Result } from "../../api/inference.js";
-import { isInexact, type DType } from "../../dtype/dtypes.js";
-import { promoteAll } from "../../dtype/promotion.js";
+import { promoteTogether } from "../../dtype/promotion.js";
 import { ArgumentError, ShapeError, show } from "../../errors.js";
 import { copyAll } from "../../kernels/copies.js";
 import { apartFrom } from "../../kernels/map.js";
@@ -18,12 +17,6 @@ function checkArrays(operation: string, arrays: unknown): GpuArray[] {
   throw new ArgumentError(
     `${operation}: expected a list of one array or more, not ${show(arrays)}.`,
   );
-}
-
-/** Floats go first, since one of them gives a common dtype even to int64 and uint64. */
-function commonDTypeOf(operation: string, arrays: readonly GpuArray[]): DType {
-  const dtypes = arrays.map(({ dtype }) => dtype);
-  return promoteAll(operation, [...dtypes.filter(isInexact), ...dtypes]);
 }
 
 function planConcatenate(
@@ -48,7 +41,8 @@ function planConcatenate(
   }
   const length = arrays.reduce((total, { shape }) => total + shape[axis], 0);
   const shape = checkShape(operation, first.shape.with(axis, length));
-  const result = resultArray(planner, out, shape, commonDTypeOf(operation, arrays));
+  const dtypes = arrays.map(({ dtype }) => dtype);
+  const result = resultArray(planner, out, shape, promoteTogether(operation, dtypes));
 
   let stop = 0;
   const copies = arrays.map((array) => {

@@ -1,13 +1,17 @@
 // Other ways to look at an array's memory. Nothing here allocates or launches.
 import { checkArray, checkInteger, checkOptions, results, viewOf } from "../../api/arguments.js";
-import type { GpuArray } from "../../api/array.js";
+import { INTERNALS, type GpuArray } from "../../api/array.js";
 import type { Results } from "../../api/inference.js";
 import type { DType } from "../../dtype/dtypes.js";
 import { ArgumentError, ShapeError, show } from "../../errors.js";
 import { overlaps } from "../../kernels/operands.js";
 import { checkAxes, checkAxis, checkShape, range, type Axes } from "../../layout/shape.js";
 import { sliced, type SliceRange } from "../../layout/slicing.js";
-import { pickAxes } from "../../layout/strides.js";
+import { pickAxes, type Layout } from "../../layout/strides.js";
+
+/** For a layout that shows an element more than once, where writes would race. */
+export const readOnlyView = <A extends GpuArray>(operation: string, x: A, layout: Layout): A =>
+  x[INTERNALS].context.view(operation, x, layout, true) as A;
 
 /** Removes axes of length 1: those in `axis`, or all of them. */
 export function squeeze<D extends DType>(
@@ -66,6 +70,39 @@ export function moveaxis<D extends DType>(
   return viewOf("moveaxis", x, pickAxes(x, order));
 }
 
+const swapped = (x: Layout, a: number, b: number): Layout =>
+  pickAxes(x, range(x.shape.length).with(a, b).with(b, a));
+
+/** Exchanges two axes. */
+export function swapaxes<D extends DType>(
+  x: GpuArray<D>,
+  axis1: number,
+  axis2: number,
+): GpuArray<D> {
+  const { ndim } = checkArray("swapaxes", "x", x);
+  const [a, b] = [axis1, axis2].map((axis) => checkAxis("swapaxes", axis, ndim));
+  return viewOf("swapaxes", x, swapped(x, a, b));
+}
+
+export function checkMatrices(operation: string, { ndim, shape }: GpuArray): void {
+  if (ndim >= 2) return;
+  throw new ShapeError(
+    `${operation}: expected a matrix or a batch of them, not shape ${show(shape)}.`,
+  );
+}
+
+/** Transposes each matrix of a batch, by exchanging the last two axes. */
+export function matrixTranspose<D extends DType>(x: GpuArray<D>): GpuArray<D> {
+  checkMatrices("matrixTranspose", checkArray("matrixTranspose", "x", x));
+  return viewOf("matrixTranspose", x, swapped(x, x.ndim - 2, x.ndim - 1));
+}
+
+const reversed = (x: Layout, axes: readonly number[]): Layout =>
+  sliced(
+    x,
+    x.shape.map((_, axis) => ({ step: axes.includes(axis) ? -1 : 1 })),
+  );
+
 /** Reverses the order of the elements along `axis`, or along every axis. */
 export function flip<D extends DType>(
   x: GpuArray<D>,
@@ -73,17 +110,30 @@ export function flip<D extends DType>(
 ): GpuArray<D> {
   const { axis } = checkOptions("flip", options, ["axis"]);
   const { ndim } = checkArray("flip", "x", x);
-  const flipped = checkAxes("flip", axis, ndim);
-  const indices = range(ndim).map((own) => ({ step: flipped.includes(own) ? -1 : 1 }));
-  return viewOf("flip", x, sliced(x, indices));
+  return viewOf("flip", x, reversed(x, checkAxes("flip", axis, ndim)));
 }
 
-/** A range of one axis, and the whole of the others. */
+/** Turns by `k` (1) right angles, from the first of `axes` ([0, 1]) toward the second: a matrix goes anticlockwise. */
+export function rot90<D extends DType>(
+  x: GpuArray<D>,
+  options?: { readonly k?: number; readonly axes?: readonly [number, number] },
+): GpuArray<D> {
+  const { k = 1, axes = [0, 1] } = checkOptions("rot90", options, ["k", "axes"]);
+  const plane = checkAxes("rot90", axes, checkArray("rot90", "x", x).ndim);
+  if (plane.length !== 2)
+    throw new ArgumentError(`rot90: axes must be the two of a plane, not ${show(axes)}.`);
+  const turns = checkInteger("rot90", "k", k) & 3;
+  const [a, b] = plane;
+  const mirrored = reversed(x, [[], [b], [a, b], [a]][turns]);
+  return viewOf("rot90", x, turns % 2 === 1 ? swapped(mirrored, a, b) : mirrored);
+}
+
+/** A range or an index of one axis, and the whole of the others. */
 export const sliceAlong = <A extends GpuArray>(
   operation: string,
   x: A,
   axis: number,
-  part: SliceRange,
+  part: SliceRange | number,
 ): A => viewOf(operation, x, sliced(x, [...range(axis).map(() => ":"), part]));
 
 function equalCuts(length: number, sections: unknown): number[] {
@@ -110,6 +160,16 @@ export function split<D extends DType>(
   return results(
     [0, ...cuts].map((start, i) => sliceAlong("split", x, axis, { start, stop: cuts.at(i) })),
   );
+}
+
+/** Undoes `stack`: a view for each index along `axis` (0), without that axis. */
+export function unstack<D extends DType>(
+  x: GpuArray<D>,
+  options?: { readonly axis?: number },
+): Results<GpuArray<D>[]> {
+  const { axis: given = 0 } = checkOptions("unstack", options, ["axis"]);
+  const axis = checkAxis("unstack", given, checkArray("unstack", "x", x).ndim);
+  return results(range(x.shape[axis]).map((i) => sliceAlong("unstack", x, axis, i)));
 }
 
 /** Whether the stretches of memory that two arrays span overlap. False is always right. */

@@ -1,18 +1,22 @@
+// Convolution and correlation of matrices, as in SciPy.
 import { checkArray, checkChoice, checkOptions, checkOut, run } from "../../api/arguments.js";
 import type { GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { CommonOf, Result } from "../../api/inference.js";
+import { ScalarArgument } from "../../api/launch.js";
 import { isComplex } from "../../dtype/dtypes.js";
 import { promote } from "../../dtype/promotion.js";
-import { ShapeError, show } from "../../errors.js";
-import { apartFrom, mapInto, passThrough } from "../../kernels/map.js";
+import { isScalar, type Scalar } from "../../dtype/scalars.js";
+import { ArgumentError, ShapeError, show } from "../../errors.js";
+import { apartFrom } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
-import { ZERO } from "../../kernels/product.js";
+import { broadcastShapes, checkShape, type Shape } from "../../layout/shape.js";
 import { conj } from "../elementwise/parts.js";
+import { planPad } from "../shapes/borders.js";
 import { flip } from "../shapes/views.js";
 import { slideWindowInto } from "./sliding-window.js";
 
-const MODES = ["full", "same", "valid"] as const;
+export const MODES = ["full", "same", "valid"] as const;
 
 /**
  * The results to keep: wherever the two arrays touch (`"full"`), the middle ones, in the first
@@ -20,9 +24,36 @@ const MODES = ["full", "same", "valid"] as const;
  */
 export type ConvolutionMode = (typeof MODES)[number];
 
+const BOUNDARIES = ["fill", "wrap", "symm"] as const;
+
+const PAD_MODES = { fill: "constant", wrap: "wrap", symm: "symmetric" } as const;
+
+export interface ConvolutionOptions<Out extends MaybeArray = MaybeArray> extends OutOption<Out> {
+  /** `"full"` by default. */
+  readonly mode?: ConvolutionMode;
+  /** What lies around `a`: `fillvalue` (the default), its far side (`"wrap"`), or its mirror image (`"symm"`). */
+  readonly boundary?: (typeof BOUNDARIES)[number];
+  /** 0 by default. The result's dtype must hold it. */
+  readonly fillvalue?: Scalar;
+}
+
+interface Settings extends Required<Pick<ConvolutionOptions, "mode" | "boundary">> {
+  readonly fill: ScalarArgument;
+}
+
+/** The axes before the last `rank` of two operands, broadcast. */
+export function batchOf(operation: string, a: GpuArray, b: GpuArray, rank: number): Shape {
+  if (a.ndim >= rank && b.ndim >= rank)
+    return broadcastShapes(operation, [a.shape.slice(0, -rank), b.shape.slice(0, -rank)]);
+  throw new ShapeError(
+    `${operation}: expected two ${rank}-D arrays or batches of them, not shapes ${show(a.shape)} ` +
+      `and ${show(b.shape)}.`,
+  );
+}
+
 type Kind = "convolve2d" | "correlate2d";
 
-/** The zeros before an axis of the image, and the number of results along it. */
+/** How far the window starts before an axis of the image, and the number of results along it. */
 function reach(
   kind: Kind,
   mode: ConvolutionMode,
@@ -35,19 +66,18 @@ function reach(
   return [Math.floor((kind === "convolve2d" ? taps : taps - 1) / 2), pixels];
 }
 
+const PLANE = [-2, -1];
+
 const covers = (a: GpuArray, b: GpuArray): boolean =>
-  a.shape.every((length, axis) => length >= b.shape[axis]);
+  PLANE.every((axis) => a.shape[a.ndim + axis] >= b.shape[b.ndim + axis]);
+
+const turned = (x: GpuArray): GpuArray => flip(x, { axis: PLANE });
 
 /** The image and the weights that slide over it. In `"valid"` mode, the smaller array slides. */
 function roles(kind: Kind, mode: ConvolutionMode, a: GpuArray, b: GpuArray): GpuArray[] {
-  if (a.ndim !== 2 || b.ndim !== 2) {
-    throw new ShapeError(
-      `${kind}: expected two 2-D arrays, not shapes ${show(a.shape)} and ${show(b.shape)}.`,
-    );
-  }
-  const weights = kind === "convolve2d" ? flip(b) : isComplex(b.dtype) ? conj(b) : b;
+  const weights = kind === "convolve2d" ? turned(b) : isComplex(b.dtype) ? conj(b) : b;
   if (mode !== "valid" || covers(a, b)) return [a, weights];
-  if (covers(b, a)) return [flip(weights), flip(a)];
+  if (covers(b, a)) return [turned(weights), turned(a)];
   throw new ShapeError(
     `${kind}: in "valid" mode one array must fit inside the other, but the shapes are ` +
       `${show(a.shape)} and ${show(b.shape)}. Use "same" or "full".`,
@@ -57,49 +87,79 @@ function roles(kind: Kind, mode: ConvolutionMode, a: GpuArray, b: GpuArray): Gpu
 function planConvolution(
   planner: Planner,
   kind: Kind,
-  mode: ConvolutionMode,
   a: GpuArray,
   b: GpuArray,
+  { mode, boundary, fill }: Settings,
   out: MaybeArray,
 ): GpuArray {
-  const operands = roles(kind, mode, a, b);
-  const axes = [0, 1].map((axis) =>
-    reach(kind, mode, operands[0].shape[axis], operands[1].shape[axis]),
-  );
-  const shape = axes.map(([, length]) => length);
-  const result = resultArray(planner, out, shape, promote(kind, a.dtype, b.dtype));
-  if (a.size === 0 || b.size === 0) {
-    mapInto(planner, passThrough, [ZERO], [result]);
-  } else {
-    const [image, weights] = operands.map((operand) => apartFrom(planner, operand, [result]));
-    const margins = axes.map(([margin]) => margin);
-    slideWindowInto(planner, image, weights, result, margins);
+  const batch = batchOf(kind, a, b, 2);
+  const [image, weights] = roles(kind, mode, a, b);
+  const [pixels, taps] = [image, weights].map(({ shape }) => shape.slice(-2));
+  const axes = pixels.map((length, axis) => reach(kind, mode, length, taps[axis]));
+  const shape = checkShape(kind, [...batch, ...axes.map(([, length]) => length)]);
+  const dtype = promote(kind, a.dtype, b.dtype);
+  const result = resultArray(planner, out, shape, dtype);
+  // The kernel supplies zeros by itself.
+  const isPadded = mode !== "valid" && (boundary === "fill" ? !fill.isZero : image.size > 0);
+  if (result.size === 0 || weights.size === 0 || (image.size === 0 && !isPadded))
+    return result.assign(0);
+
+  const slide = (over: GpuArray, margins: number[]): GpuArray => {
+    const inputs = [over, weights].map((x) => apartFrom(planner, x, [result]));
+    slideWindowInto(planner, [inputs[0], inputs[1], result], margins);
+    return result;
+  };
+  if (!isPadded)
+    return slide(
+      image,
+      axes.map(([margin]) => margin),
+    );
+  const widths = [
+    ...image.shape.slice(0, -2).map(() => [0, 0] as const),
+    ...axes.map(
+      ([margin, length], i) => [margin, length + taps[i] - 1 - pixels[i] - margin] as const,
+    ),
+  ];
+  const source = image.dtype === dtype ? image : image.astype(dtype);
+  return slide(planPad(planner, source, widths, PAD_MODES[boundary], fill), [0, 0]);
+}
+
+function checkSettings(kind: Kind, options: ConvolutionOptions): Settings {
+  const { mode = "full", boundary = "fill", fillvalue = 0 } = options;
+  checkChoice(kind, "mode", mode, MODES);
+  checkChoice(kind, "boundary", boundary, BOUNDARIES);
+  if (!isScalar(fillvalue))
+    throw new ArgumentError(`${kind}: fillvalue must be a scalar, not ${show(fillvalue)}.`);
+  if (boundary !== "fill" && options.fillvalue !== undefined) {
+    throw new ArgumentError(
+      `${kind}: boundary ${show(boundary)} has no use for fillvalue. Leave it out.`,
+    );
   }
-  return result;
+  return { mode, boundary, fill: new ScalarArgument(fillvalue) };
 }
 
 type Convolution = <A extends GpuArray, B extends GpuArray, Out extends MaybeArray = undefined>(
   a: A,
   b: B,
-  options?: OutOption<Out> & { readonly mode?: ConvolutionMode },
+  options?: ConvolutionOptions<Out>,
 ) => Result<CommonOf<[A, B]>, Out>;
 
 const convolution = (kind: Kind): Convolution =>
   ((a, b, options) => {
-    const { mode = "full", out } = checkOptions(kind, options, ["mode", "out"]);
+    const checked = checkOptions(kind, options, ["mode", "boundary", "fillvalue", "out"]);
     return run(
       kind,
       planConvolution,
       kind,
-      checkChoice(kind, "mode", mode, MODES),
       checkArray(kind, "a", a),
       checkArray(kind, "b", b),
-      checkOut(kind, out),
+      checkSettings(kind, checked),
+      checkOut(kind, checked.out),
     );
   }) as Convolution;
 
-/** The convolution of two matrices, with zeros around `a`. `mode` is `"full"` by default. */
-export const convolve2d = convolution("convolve2d");
+/** The convolution of two matrices, by default with zeros around `a`. Leading axes are batch axes, and broadcast. */
+export const convolve2d = /* @__PURE__ */ convolution("convolve2d");
 
 /** Slides `b`, conjugated but not flipped, over `a`. The options are those of `convolve2d`. */
-export const correlate2d = convolution("correlate2d");
+export const correlate2d = /* @__PURE__ */ convolution("correlate2d");

@@ -1,4 +1,4 @@
-// Slides a window of weights over an image, a tile of results and a block of weights at a time.
+// Slides a window of weights over each image of a batch, a tile of results and a block of weights at a time.
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Template } from "../../api/launch.js";
@@ -10,7 +10,8 @@ import { constant } from "../../ir/machine.js";
 import type { SharedArray } from "../../ir/shared.js";
 import { unravel, type Tensor } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
-import { ceilDiv, range } from "../../layout/shape.js";
+import { inBatches } from "../../kernels/operands.js";
+import { ceilDiv, range, sizeOf } from "../../layout/shape.js";
 
 /** The side of a block of weights. Shared memory holds one block, so a window may be any size. */
 const BLOCK = 8;
@@ -28,7 +29,8 @@ interface Args {
   readonly weights: GpuArray;
   readonly out: GpuArray;
   readonly margins: readonly number[];
-  readonly tiles: readonly number[];
+  /** The lengths of the batch axes, then the numbers of tiles down and across. */
+  readonly grid: readonly number[];
 }
 
 interface Spec {
@@ -46,6 +48,7 @@ class Patch {
     private readonly k: Builder,
     private readonly spec: Spec,
     private readonly source: Tensor,
+    private readonly batch: readonly Value[],
     private readonly capacity: readonly [rows: number, columns: number],
   ) {
     this.#cells = k.shared(workingOf(spec.dtype), capacity[0] * capacity[1], "patch");
@@ -53,15 +56,17 @@ class Patch {
 
   /** The whole group loads `rows` by `columns` elements, from a corner that may lie outside. */
   stage([top, left]: Point, [rows, columns]: Point): void {
-    const { k, source, spec } = this;
+    const { k, source, batch, spec } = this;
     const [y, x] = placeOf(k, spec);
     const zero = constant(0, this.#cells.dtype);
     k.loop({ start: y, stop: rows, step: spec.down }, (i) => {
       k.loop({ start: x, stop: columns, step: spec.across }, (j) => {
         const at = [top.add(i), left.add(j)];
-        const [isRow, isColumn] = at.map((own, axis) => own.ge(0).and(own.lt(source.length(axis))));
+        const [isRow, isColumn] = at.map((own, axis) =>
+          own.ge(0).and(own.lt(source.length(axis - 2))),
+        );
         const element = computeIf(isRow.and(isColumn), zero, () =>
-          source.at(...at).astype(spec.dtype),
+          source.at(...batch, ...at).astype(spec.dtype),
         );
         this.#cells.set(i.mul(this.capacity[1]).add(j), element);
       });
@@ -104,21 +109,29 @@ function sumBlock(
 const windowTemplate: Template<Args, Spec> = {
   name: "window",
   fills: true,
-  body(k, { image, weights, out, margins, tiles }, spec) {
+  body(k, { image, weights, out, margins, grid }, spec) {
+    const place = unravel(k.group, grid);
+    const [batch, [tileY, tileX]] = [place.slice(0, -2), place.slice(-2)];
     const [tileRows, tileColumns] = [spec.down * RESULTS_PER_THREAD, spec.across];
-    const pixels = new Patch(k, spec, image, [tileRows + BLOCK - 1, tileColumns + BLOCK - 1]);
-    const block = new Patch(k, spec, weights, [BLOCK, BLOCK]);
-    const [tileY, tileX] = unravel(k.group, tiles);
+    const pixels = new Patch(k, spec, image, batch, [
+      tileRows + BLOCK - 1,
+      tileColumns + BLOCK - 1,
+    ]);
+    const block = new Patch(k, spec, weights, batch, [BLOCK, BLOCK]);
     const [top, left] = [tileY.mul(tileRows), tileX.mul(tileColumns)];
     const [y, column] = placeOf(k, spec);
     const row = y.mul(RESULTS_PER_THREAD);
     const zero = constant(0, workingOf(spec.dtype));
     const totals = range(RESULTS_PER_THREAD).map(() => k.variable(zero, "total"));
 
-    k.loop({ stop: weights.length(0), step: BLOCK }, (i) => {
-      k.loop({ stop: weights.length(1), step: BLOCK }, (j) => {
+    k.loop({ stop: weights.length(-2), step: BLOCK }, (i) => {
+      k.loop({ stop: weights.length(-1), step: BLOCK }, (j) => {
         const [height, width] = [i, j].map((start, axis) =>
-          weights.length(axis).sub(start).min(BLOCK).astype("int32"),
+          weights
+            .length(axis - 2)
+            .sub(start)
+            .min(BLOCK)
+            .astype("int32"),
         );
         pixels.stage(
           [top.sub(margins[0]).add(i), left.sub(margins[1]).add(j)],
@@ -134,30 +147,33 @@ const windowTemplate: Template<Args, Spec> = {
 
     for (const [r, total] of totals.entries()) {
       const at = [top.add(row).add(r), left.add(column)];
-      k.when(at[0].lt(out.length(0)).and(at[1].lt(out.length(1))), () => out.set(at, total.get()));
+      k.when(at[0].lt(out.length(-2)).and(at[1].lt(out.length(-1))), () =>
+        out.set([...batch, ...at], total.get()),
+      );
     }
   },
 };
 
 /**
  * `out[y, x] = Σ image[y + i - margins[0], x + j - margins[1]] · weights[i, j]`, with zeros around
- * the image. Neither input may be empty, or overlap `out`.
+ * the image. Batch axes broadcast to those of `out`. No array may be empty, nor an input overlap `out`.
  */
 export function slideWindowInto(
   planner: Planner,
-  image: GpuArray,
-  weights: GpuArray,
-  out: GpuArray,
+  arrays: readonly [image: GpuArray, weights: GpuArray, out: GpuArray],
   margins: readonly number[],
 ): void {
+  const [image, weights, out] = inBatches(planner, arrays, 2);
   const groupSize = Math.min(planner.profile.tileThreads ** 2, MOST_THREADS);
   const across = Math.min(groupSize, MOST_ACROSS);
   const down = groupSize / across;
-  const tiles = [ceilDiv(out.shape[0], down * RESULTS_PER_THREAD), ceilDiv(out.shape[1], across)];
+  const [rows, columns] = out.shape.slice(-2);
+  const tiles = [ceilDiv(rows, down * RESULTS_PER_THREAD), ceilDiv(columns, across)];
+  const grid = [...out.shape.slice(0, -2), ...tiles];
   planner.launch(windowTemplate, {
-    args: { image, weights, out, margins, tiles },
+    args: { image, weights, out, margins, grid },
     spec: { dtype: promote(planner.operation, image.dtype, weights.dtype), down, across },
-    groups: tiles[0] * tiles[1],
+    groups: sizeOf(grid),
     groupSize,
   });
 }

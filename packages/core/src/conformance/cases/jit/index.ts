@@ -1,5 +1,6 @@
 import type { Case } from "../../case.js";
 import { callCases } from "./calls.js";
+import { compositeCases } from "./composites.js";
 import { fusionCases } from "./fusion.js";
 import { mistakeCases } from "./mistakes.js";
 import { propertyCases } from "./properties.js";
@@ -10,5 +11,6 @@ export const cases: readonly Case[] = [
   ...callCases,
   ...mistakeCases,
   ...fusionCases,
+  ...compositeCases,
   ...propertyCases,
 ];

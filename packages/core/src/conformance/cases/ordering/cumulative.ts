@@ -135,6 +135,15 @@ export const cumulativeCases: Case[] = [
     },
   },
   {
+    name: "ordering: includeInitial starts with the total of nothing",
+    tier: "full",
+    async run(t) {
+      const x = t.device.array([[2, 3, 4]]);
+      await t.holds(cumsum(x, { axis: 1, includeInitial: true }), [[0, 2, 5, 9]]);
+      await t.holds(cumprod(x.slice(":0"), { includeInitial: true }), [1]);
+    },
+  },
+  {
     name: "ordering: cumsum refuses bad arguments",
     run(t) {
       const x = t.device.empty([2, 3]);
