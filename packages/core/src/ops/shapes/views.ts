@@ -162,6 +162,9 @@ export function split<D extends DType>(
   );
 }
 
+/** Each view is an object, and exhausting the heap would end the process. */
+const MOST_LAYERS = 2 ** 22;
+
 /** Undoes `stack`: a view for each index along `axis` (0), without that axis. */
 export function unstack<D extends DType>(
   x: GpuArray<D>,
@@ -169,6 +172,11 @@ export function unstack<D extends DType>(
 ): Results<GpuArray<D>[]> {
   const { axis: given = 0 } = checkOptions("unstack", options, ["axis"]);
   const axis = checkAxis("unstack", given, checkArray("unstack", "x", x).ndim);
+  if (x.shape[axis] > MOST_LAYERS) {
+    throw new ShapeError(
+      `unstack: ${x.shape[axis]} views are over the limit of ${MOST_LAYERS}. Take each with slice.`,
+    );
+  }
   return results(range(x.shape[axis]).map((i) => sliceAlong("unstack", x, axis, i)));
 }
 

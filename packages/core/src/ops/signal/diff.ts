@@ -4,13 +4,16 @@ import type { Planner } from "../../api/context.js";
 import type { CommonOf } from "../../api/inference.js";
 import type { ScalarArgument } from "../../api/launch.js";
 import { dtypeBeside } from "../../dtype/scalars.js";
-import { ShapeError, show } from "../../errors.js";
+import { ArgumentError, ShapeError, show } from "../../errors.js";
 import { checkAxis } from "../../layout/shape.js";
 import { planFull } from "../arrays/creation.js";
 import { concatenate } from "../shapes/joining.js";
 import { sliceAlong } from "../shapes/views.js";
 
 type End = GpuArray | ScalarArgument | undefined;
+
+/** Each order is a step of the plan. Long before this one, differences overflow every dtype. */
+const HIGHEST_ORDER = 4096;
 
 export interface DiffOptions<Before, After> {
   /** How many times to take differences; 1 by default. With 0, the result is a copy of `x` alone. */
@@ -42,6 +45,8 @@ function planDiff(planner: Planner, x: GpuArray, n: number, axis: number, ends: 
   const { shape, dtype } = rest;
   if (n >= shape[axis] || rest.size === 0)
     return planner.allocate(shape.with(axis, Math.max(0, shape[axis] - n)), dtype);
+  if (n > HIGHEST_ORDER)
+    throw new ArgumentError(`${planner.operation}: n is ${n}, over the limit of ${HIGHEST_ORDER}.`);
   for (let i = 0; i < n; i++) {
     const [later, earlier] = [{ start: 1 }, { stop: -1 }].map((part) =>
       sliceAlong(planner.operation, rest, axis, part),

@@ -13,7 +13,7 @@ import { VIEWS, type ViewKind } from "../../placement.js";
 import type { Trial } from "../../trial.js";
 import { contracted } from "./oracle.js";
 
-/** Subscripts, each operand's lengths as digits, and the same subscripts with nothing left implicit. */
+/** Subscripts, each operand's lengths as digits in base 36, and the same subscripts with nothing left implicit. */
 type Sum = readonly [subscripts: string, shapes: string, explicit?: string];
 
 const BASIC: readonly Sum[] = [
@@ -39,9 +39,11 @@ const NOTATION: readonly Sum[] = [
   ["ij,jk", "03,32", "ij,jk->ik"],
 ];
 
+/** The first few are large enough for the tile kernel, or a vendor's library. */
 const LAYOUTS: readonly Sum[] = [
-  ["bhqd,bhkd->bhqk", "2354,2364"],
-  ["abcd,dbe->cea", "2345,536"],
+  ["bhqd,bhkd->bhqk", "23h9,23i9"],
+  ["abcd,dbe->cea", "4355,53h"],
+  ["abij,jk->bkai", "2389,9g"],
   ["ij,jk,kl,lm->im", "52,26,63,34"],
   ["bi,ijk,bj->bk", "53,342,54"],
   ["ir,jr,kr->ijk", "32,42,52"],
@@ -54,9 +56,12 @@ async function check(
   dtype: DType = "float32",
   views: readonly ViewKind[] = ["contiguous"],
 ): Promise<void> {
-  const hosts = shapes
-    .split(",")
-    .map((digits) => t.random.array(dtype, Array.from(digits, Number)));
+  const hosts = shapes.split(",").map((digits) =>
+    t.random.array(
+      dtype,
+      Array.from(digits, (digit) => parseInt(digit, 36)),
+    ),
+  );
   const arrays = hosts.map((host) => t.array(host, t.random.pick(views)));
   const { exact, ...tolerance } = contracted(dtype, explicit, hosts);
   const out = views.length > 1 ? t.output(dtype, exact.shape, t.random.pick(views)) : undefined;
@@ -87,6 +92,7 @@ export const einsumCases: Case[] = [
     tier: "full",
     profile: "gpu",
     async run(t) {
+      for (const sum of LAYOUTS.slice(0, 3)) await check(t, sum);
       for (const sum of LAYOUTS) await check(t, sum, "float32", VIEWS);
     },
   },

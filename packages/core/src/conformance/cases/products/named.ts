@@ -12,7 +12,7 @@ import {
 import { exactly, sumsOf } from "../../bounds.js";
 import { forDTypes, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
-import { conjugated, minus, times } from "../../numbers.js";
+import { conjugated, minus, times, type Element } from "../../numbers.js";
 import { contracted } from "./oracle.js";
 
 export const namedCases: Case[] = [
@@ -34,7 +34,7 @@ export const namedCases: Case[] = [
       const dots = contracted(dtype, "ijk,ik->jk", [a.map(conjugated), b]);
       await t.expect(vecdot(x, y, { axis: 0 }), dots.exact, dots);
 
-      const term = (i: number, j: number, row: number, column: number) =>
+      const term = (i: number, j: number, row: number, column: number): Element =>
         times(exactly(a.at(i % 3, row, 0), dtype), exactly(b.at(j % 3, column), dtype));
       const normals = sumsOf(dtype, [4, 3, 5], (row, i, column) => [
         term(i + 1, i + 2, row, column),

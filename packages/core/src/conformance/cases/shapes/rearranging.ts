@@ -101,6 +101,7 @@ export const rearrangingCases: Case[] = [
       t.throws(ShapeError, /matrixTranspose: .*\[3\]/, () => matrixTranspose(row));
       t.throws(ShapeError, /rot90: .*twice/, () => rot90(x, { axes: [1, -1] }));
       t.throws(ShapeError, /unstack: .*0-D/, () => unstack(row.slice(0)));
+      t.throws(ShapeError, /unstack: .*limit/, () => unstack(row.broadcastTo([2 ** 30, 3])));
       t.throws(ShapeError, /diag: .*\[1, 2, 3\]/, () => diag(x.slice(null)));
       t.throws(ShapeError, /broadcastArrays: .*\[3, 2\]/, () => broadcastArrays(x, x.T));
       t.throws(ShapeError, /meshgrid: expected vectors/, () => meshgrid(x));

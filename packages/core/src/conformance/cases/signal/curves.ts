@@ -7,8 +7,9 @@ import {
   interp,
   ShapeError,
   trapezoid,
+  type GpuArray,
 } from "../../../index.js";
-import { exactly, sumsOf } from "../../bounds.js";
+import { exactly, sumsOf, type Bounded } from "../../bounds.js";
 import { forDTypes, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
 import { epsilonOf, minus, plus, stored, times } from "../../numbers.js";
@@ -98,7 +99,7 @@ export const curveCases: Case[] = [
     name: "signal: trapezoid sums strips",
     async run(t) {
       const y = t.random.array(dtype, [5, 3]);
-      const area = (width: (i: number) => number) =>
+      const area = (width: (i: number) => number): Bounded =>
         sumsOf(dtype, [3], (j) =>
           range(4).flatMap((i) => [i, i + 1].map((at) => times(y.at(at, j), width(i) / 2))),
         );
@@ -135,7 +136,7 @@ export const curveCases: Case[] = [
     name: "signal: interp with infinities, repeated knots and a period",
     tier: "full",
     async run(t) {
-      const of = (...values: number[]) => t.device.array(values);
+      const of = (...values: number[]): GpuArray => t.device.array(values);
       const steep = of(Infinity, 1, -Infinity, -Infinity);
       await t.holds(interp(of(0.5, 1, 1.5, 2.5), of(0, 1, 2, 3), steep), [
         Infinity,
@@ -168,6 +169,8 @@ export const curveCases: Case[] = [
       const [x, z] = [t.device.empty([2, 3]), t.device.empty(3, { dtype: "complex64" })];
       const row = x.slice(0);
       t.throws(ArgumentError, /diff: n must be/, () => diff(x, { n: -1 }));
+      const long = row.slice(0).broadcastTo(2 ** 20);
+      t.throws(ArgumentError, /diff: .*limit/, () => diff(long, { n: 5000 }));
       t.throws(ShapeError, /diff: .*0-D/, () => diff(row.slice(0)));
       t.throws(ShapeError, /diff: .*\[3\].*\[2, 3\]/, () => diff(x, { prepend: row }));
       t.throws(ShapeError, /needs 3 samples.*axis 0/, () => gradient(x, { edgeOrder: 2 }));
