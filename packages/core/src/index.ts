@@ -54,6 +54,7 @@ export * as blas from "./blas/routines.js";
 export * from "./ops/arrays/index.js";
 export * from "./ops/distances/index.js";
 export * from "./ops/elementwise/index.js";
+export * from "./ops/histograms/index.js";
 export * from "./ops/indexing/index.js";
 export * from "./ops/maths/index.js";
 export * from "./ops/ordering/index.js";

@@ -45,7 +45,7 @@ function checkFinite(operation: string, values: readonly unknown[]): asserts val
 }
 
 /** A number beyond float32 has no such pair, and would turn every element into NaN. */
-function inPairs(operation: string, numbers: readonly number[]): number[] {
+export function inPairs(operation: string, numbers: readonly number[]): number[] {
   const pairs = numbers.flatMap((x) => [Math.fround(x), x - Math.fround(x)]);
   if (pairs.every(Number.isFinite)) return pairs;
   throw new DTypeError(`${operation}: ${show(numbers)} do not all fit in float32. Use float64.`);
@@ -90,7 +90,7 @@ const doubleBlend = ([i, intervals, start, stop, step]: Value[]): Value =>
   i.eq(intervals).select(stop, i.astype("float64").mul(step).add(start));
 
 /** Weighing both ends keeps them exact, and the middle of a symmetric range zero. */
-function singleBlend([i, intervals, a, b, c, d]: Value[]): Extended {
+export function singleBlend([i, intervals, a, b, c, d]: Value[]): Extended {
   const n = intervals.astype(i.dtype);
   const [back, forth] = [n.sub(i), i].map((steps) => exactly(steps).div(exactly(n)));
   return back.mul(pair(a, b)).add(forth.mul(pair(c, d)));

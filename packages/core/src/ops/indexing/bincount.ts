@@ -1,15 +1,15 @@
-import { checkArray, checkInteger, checkOptions, run } from "../../api/arguments.js";
+import { checkArray, checkInteger, checkOptions, results, run } from "../../api/arguments.js";
 import type { DTypeOption, GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import { ScalarArgument } from "../../api/launch.js";
 import { checkDType, type DType, type IntegerDType } from "../../dtype/dtypes.js";
 import type { SumOf } from "../../dtype/inference.js";
 import { IndexError, ShapeError, show } from "../../errors.js";
-import { copyOf, mapInto, passThrough } from "../../kernels/map.js";
+import { copyOf } from "../../kernels/map.js";
 import { checkCountable } from "../../kernels/reduction.js";
-import { checkShape, sameShape } from "../../layout/shape.js";
+import { sameShape } from "../../layout/shape.js";
 import { sumDType } from "../reductions/sums.js";
-import { planPut } from "./put.js";
+import { keysAt } from "./keys.js";
+import { countKeys } from "./scatter.js";
 import { checkIndices } from "./selection.js";
 
 export interface BincountOptions<
@@ -22,31 +22,41 @@ export interface BincountOptions<
   readonly minlength?: number;
 }
 
+/** A copy of `x`, and its least and greatest elements if it has any, from one pass. */
+const planSurvey = (planner: Planner, x: GpuArray): GpuArray[] => [
+  copyOf(planner, x),
+  ...(x.size > 0 ? [x.min(), x.max()] : []),
+];
+
 /** How many bins reach the greatest element. */
-async function binsFor(x: GpuArray): Promise<number> {
-  if (x.size === 0) return 0;
-  using least = x.min();
-  using greatest = x.max();
-  const [low, high] = (await Promise.all([least.item(), greatest.item()])).map(Number);
+async function binsFor(extremes: readonly GpuArray[]): Promise<number> {
+  const [low = 0, high = -1] = (await Promise.all(extremes.map((x) => x.item()))).map(Number);
   if (low >= 0) return high + 1;
   throw new IndexError(
     `bincount: there is no bin ${low}. Shift or clip the elements to 0 or more.`,
   );
 }
 
-function planBincount(
+/** The dtype in which to count the elements of `x`, or sum their weights: `sum`'s by default. */
+export function countDType(
+  planner: Planner,
+  x: GpuArray,
+  weights?: GpuArray,
+  dtype?: DType,
+): DType {
+  const own = sumDType(weights?.dtype ?? "bool");
+  if (!dtype && own === "int32") checkCountable(planner, [x], undefined);
+  return dtype ?? own;
+}
+
+const planBincount = (
   planner: Planner,
   x: GpuArray,
   weights: GpuArray | undefined,
   bins: number,
   dtype: DType | undefined,
-): GpuArray {
-  const own = sumDType(weights?.dtype ?? "bool");
-  if (!dtype && own === "int32") checkCountable(planner, [x], 0);
-  const totals = planner.allocate(checkShape(planner.operation, bins), dtype ?? own);
-  mapInto(planner, passThrough, [new ScalarArgument(0)], [totals]);
-  return planPut(planner, "add", totals, x, weights ?? new ScalarArgument(1), 0);
-}
+): GpuArray =>
+  countKeys(planner, keysAt(x, bins), weights, [bins], countDType(planner, x, weights, dtype));
 
 /**
  * How often each integer from 0 to the greatest occurs in a vector, or the sum of its `weights`.
@@ -73,8 +83,8 @@ export async function bincount<W extends DType = "bool", T extends DType = SumOf
     );
   }
   // The caller may change or dispose the operands, or end their scope, during the wait.
-  using bins = run("bincount", copyOf, x).keep();
+  using survey = results(run("bincount", planSurvey, x).map((array) => array.keep()));
   using amounts = weights && run("bincount", copyOf, weights).keep();
-  const count = Math.max(minlength, await binsFor(bins));
-  return run("bincount", planBincount, bins, amounts, count, dtype) as GpuArray<T>;
+  const count = Math.max(minlength, await binsFor(survey.slice(1)));
+  return run("bincount", planBincount, survey[0], amounts, count, dtype) as GpuArray<T>;
 }

@@ -15,9 +15,10 @@ export type HostIndices = Nested<number | bigint | TypedArray>;
 /** A scalar, or lists or typed arrays of them. */
 export type HostValues = Nested<Scalar | TypedArray>;
 
-const isList = (data: unknown): boolean => Array.isArray(data) || dtypeOfData(data) !== undefined;
+export const isList = (data: unknown): boolean =>
+  Array.isArray(data) || dtypeOfData(data) !== undefined;
 
-function upload(operation: string, x: GpuArray, data: unknown, wanted?: DType): GpuArray {
+export function upload(operation: string, x: GpuArray, data: unknown, wanted?: DType): GpuArray {
   const { bytes, dtype, shape } = fromSource(operation, data, wanted);
   return x[INTERNALS].context.table(operation, bytes, dtype, shape);
 }

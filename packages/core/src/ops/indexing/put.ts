@@ -1,129 +1,70 @@
-// Writing through indices. They are sorted first, so that one thread owns each element however
-// often its index repeats: there is no race, and a sum has the same bits on every run.
+// Writing through indices.
 import { checkArray, checkOperand, checkOptions, run } from "../../api/arguments.js";
 import { isGpuArray, type GpuArray, type Operand } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import { CHECKED, type FaultLogArgument, type ScalarArgument } from "../../api/launch.js";
-import { isInexact, type DType, type IntegerDType } from "../../dtype/dtypes.js";
-import { checkCast, promote, workingOf } from "../../dtype/promotion.js";
+import { CHECKED, Positions, type ScalarArgument } from "../../api/launch.js";
+import type { IntegerDType } from "../../dtype/dtypes.js";
+import { checkCast } from "../../dtype/promotion.js";
 import { checkFits } from "../../dtype/scalars.js";
-import { when } from "../../ir/control.js";
-import { choose } from "../../ir/group.js";
-import { asIndex } from "../../ir/tensor.js";
-import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
-import { checkWritable, indexDTypeFor, spread, withLayout } from "../../kernels/operands.js";
-import { scanInto, type Scan } from "../../kernels/scan.js";
-import { keyDTypes } from "../../kernels/sort-keys.js";
-import { orderRows } from "../../kernels/sort.js";
-import { coordinatesIn, sweep } from "../../kernels/sweep.js";
-import { sizeOf, type Shape } from "../../layout/shape.js";
-import { takeInto } from "./gather.js";
+import { checkWritable, spread, withLayout } from "../../kernels/operands.js";
+import { checkAxis, sizeOf } from "../../layout/shape.js";
+import { contiguous } from "../../layout/strides.js";
 import { uploadIndices, uploadValues, type HostIndices, type HostValues } from "./host-lists.js";
 import {
-  alignedTo,
-  checkIndices,
-  distanceTo,
-  selectedShape,
-  selectionOf,
-  spanOf,
-  type AxisOption,
-  type Selection,
-} from "./selection.js";
+  keysAt,
+  keysFrom,
+  lengthOf,
+  type Bounds,
+  type Mode,
+  type Place,
+  type Scatter,
+} from "./keys.js";
+import { scatterInto } from "./scatter.js";
+import { checkIndices, selectedShape, shapeAlong, spanOf, type AxisOption } from "./selection.js";
 
-type Mode = "replace" | "add";
+/** An index along one line, which starts at `first`, as a place in the whole array. */
+const byIndexInLine: Place<Bounds & { readonly pitch: number; readonly size: number }> =
+  ({ length, checker, pitch, size }) =>
+  ([given, first]) => {
+    const { index, isValid } = checker.check(given, length);
+    return isValid.select(first.add(index.mul(pitch)), size);
+  };
 
-interface Bounds {
-  readonly length: number;
-  readonly checker: FaultLogArgument;
+/** Does a scatter whose values may still have to be broadcast, if they suit `x`. */
+function checkAndScatter(planner: Planner, scatter: Scatter): GpuArray {
+  const { operation } = planner;
+  const { x, span, keys, values } = scatter;
+  checkWritable(operation, x);
+  if (isGpuArray(values)) checkCast(operation, values.dtype, x.dtype);
+  else checkFits(operation, values.value, x.dtype);
+  const layout = spread(planner, values, selectedShape(x, span, keys.shape));
+  scatterInto(planner, { ...scatter, values: withLayout(planner, values, layout) });
+  return x;
 }
 
-/** An index counted from the front. One out of range becomes `length`, which nothing stores to. */
-const keyOfIndex: Compute<Bounds> = ([given], { length, checker }) => {
-  const { index, isValid } = checker.check(given, length);
-  return [isValid.select(index, length)];
-};
-
-/** Sums that start again at each new key. Keys rise, so it commutes by keeping the greater one. */
-const sumByKey: Scan = {
-  map: (pair) => pair,
-  identity: () => [0, 0],
-  combine: ([a, i], [b, j]) => choose(i.eq(j), [a.add(b), i], choose(i.gt(j), [a, i], [b, j])),
-};
-
-interface Args extends Selection {
-  /** Sorted, with one for each slice of `values` along the spec's axis. */
-  readonly keys: GpuArray;
-  readonly values: GpuArray;
-  readonly length: number;
-}
-
-/** Stores the last value of each key. */
-const scatter = sweep<Args, { readonly axis: number; readonly mode: Mode }>({
-  name: "scatter",
-  visit(item, { base, along, keys, values, length }, { axis, mode }) {
-    const at = coordinatesIn(values, item);
-    const [i, last] = [at[axis], keys.length(0).sub(1)];
-    const [key, next] = [i, i.add(1).min(last)].map((j) => asIndex(keys.at(j), length));
-    when(key.lt(length).and(i.eq(last).or(key.ne(next))), () => {
-      const position = base.locate(at).add(distanceTo(along, key));
-      const value = values.at(...at);
-      base.store(position, mode === "add" ? base.load(position).add(value) : value);
-    });
-  },
-});
-
-/** The values to write into `x`, as an array of `shape`. */
-function valuesFor(
-  planner: Planner,
-  x: GpuArray,
-  values: GpuArray | ScalarArgument,
-  shape: Shape,
-): GpuArray {
-  if (isGpuArray(values)) {
-    checkCast(planner.operation, values.dtype, x.dtype);
-    return withLayout(planner, values, spread(planner, values, shape));
-  }
-  checkFits(planner.operation, values.value, x.dtype);
-  const cell = planner.allocate([], x.dtype);
-  mapInto(planner, passThrough, [values], [cell]);
-  return cell.broadcastTo(shape);
-}
-
-const summedIn = (operation: string, target: DType, values: DType): DType =>
-  isInexact(target) ? workingOf(promote(operation, target, values)) : target;
-
-export function planPut(
+function planPut(
   planner: Planner,
   mode: Mode,
   x: GpuArray,
   indices: GpuArray,
-  given: GpuArray | ScalarArgument,
+  values: GpuArray | ScalarArgument,
   axis: unknown,
 ): GpuArray {
-  const { operation } = planner;
-  checkWritable(operation, x);
-  const span = spanOf(operation, x, axis);
-  const source = valuesFor(planner, x, given, selectedShape(x, span, indices.shape));
-  if (source.size === 0) return x;
-
-  const { base, along } = selectionOf(planner, x, span, [indices.size]);
-  const length = sizeOf(along.layout.shape);
-  const unsorted = planner.allocate(indices.shape, keyDTypes(indexDTypeFor(planner, length))[0]);
-  mapInto(planner, keyOfIndex, [indices], [unsorted], { length, checker: CHECKED });
-  const sorted = orderRows(planner, [unsorted.reshape([1, -1])]);
-  const [keys, order] = sorted.map((row) => row.slice(0));
-
-  const dtype = mode === "add" ? summedIn(operation, x.dtype, source.dtype) : x.dtype;
-  let values = planner.allocate(base.shape, dtype);
-  takeInto(planner, source, order, { first: span.first, count: indices.ndim }, values);
-  if (mode === "add") {
-    const sums = planner.allocate(base.shape, dtype);
-    scanInto(planner, sumByKey, [values, alignedTo(keys, x, span)], [sums], span.first);
-    values = sums;
-  }
-  scatter(planner, values.size, { base, along, keys, values, length }, { axis: span.first, mode });
-  return x;
+  const span = spanOf(planner.operation, x, axis);
+  const keys = keysAt(indices, lengthOf({ x, span }));
+  return checkAndScatter(planner, { mode, x, span, keys, values });
 }
+
+const planPutAlong: typeof planPut = (planner, mode, x, indices, values, given) => {
+  const { operation } = planner;
+  const axis = checkAxis(operation, given, x.ndim);
+  const shape = shapeAlong(operation, x, indices, axis);
+  const lines = new Positions({ ...contiguous(x.shape), shape: x.shape.with(axis, 1) });
+  const pitch = sizeOf(x.shape.slice(axis + 1));
+  const extras = { length: x.shape[axis], checker: CHECKED, pitch, size: x.size };
+  const keys = keysFrom({ place: byIndexInLine, inputs: [indices, lines], shape, extras });
+  return checkAndScatter(planner, { mode, x, span: spanOf(operation, x, undefined), keys, values });
+};
 
 /** A function that changes `x` at some indices, and returns it. */
 export interface Put {
@@ -142,7 +83,7 @@ export interface Put {
   ): A;
 }
 
-function putting(operation: string, mode: Mode, defaultAxis?: number): Put {
+function putting(operation: string, mode: Mode, defaultAxis?: number, body = planPut): Put {
   return <A extends GpuArray>(x: A, indices: unknown, values: unknown, options?: AxisOption) => {
     const { axis = defaultAxis } = checkOptions(operation, options, ["axis"]);
     const target = checkArray(operation, "x", x);
@@ -150,7 +91,7 @@ function putting(operation: string, mode: Mode, defaultAxis?: number): Put {
     using listedValues = uploadValues(operation, target, values, target.dtype);
     const by = listedIndices ?? checkIndices(operation, "indices", indices);
     const source = listedValues ?? checkOperand(operation, "values", values);
-    run(operation, planPut, mode, target, by, source, axis);
+    run(operation, body, mode, target, by, source, axis);
     return x;
   };
 }
@@ -166,3 +107,18 @@ export const put = putting("put", "replace");
  * `add.at` does. Repeated indices accumulate, to the same bits on every run.
  */
 export const addAt = putting("addAt", "add", 0);
+
+/**
+ * Raises the slices of `x` at `indices` along an axis, the first by default, to `values` where those
+ * are greater, as NumPy's `maximum.at` does. A NaN on either side gives NaN.
+ */
+export const maximumAt = putting("maximumAt", "max", 0);
+
+/** As {@link maximumAt}, but it keeps the lesser, as NumPy's `minimum.at` does. */
+export const minimumAt = putting("minimumAt", "min", 0);
+
+/**
+ * Sets the elements that `takeAlongAxis` would pick to `values`, which broadcast to its result. The
+ * axis is the last by default. Where an index repeats in a line, its last value wins.
+ */
+export const putAlongAxis = putting("putAlongAxis", "replace", -1, planPutAlong);

@@ -4,12 +4,12 @@ import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { Positions } from "../../api/launch.js";
 import { isInteger, type DType } from "../../dtype/dtypes.js";
-import { DTypeError } from "../../errors.js";
+import { DTypeError, ShapeError, show } from "../../errors.js";
 import type { Source } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
 import { withLayout } from "../../kernels/operands.js";
 import { coordinatesIn } from "../../kernels/sweep.js";
-import { checkAxis, range, type Shape } from "../../layout/shape.js";
+import { broadcastShapes, checkAxis, range, type Shape } from "../../layout/shape.js";
 import { collapse, pickAxes } from "../../layout/strides.js";
 
 export interface AxisOption {
@@ -32,6 +32,17 @@ export const spanOf = (operation: string, x: GpuArray, axis: unknown): Span =>
 /** The shape of what indices of `shape` pick out of `x`. */
 export const selectedShape = (x: GpuArray, { first, count }: Span, shape: Shape): Shape =>
   x.shape.toSpliced(first, count, ...shape);
+
+/** The shape of what `indices` pick out of `x` when each line along `axis` has its own. */
+export function shapeAlong(operation: string, x: GpuArray, indices: GpuArray, axis: number): Shape {
+  if (indices.ndim !== x.ndim) {
+    throw new ShapeError(
+      `${operation}: indices of shape ${show(indices.shape)} need as many axes as ` +
+        `${show(x.shape)} has. Add some with slice(null).`,
+    );
+  }
+  return broadcastShapes(operation, [x.shape.with(axis, 1), indices.shape]);
+}
 
 export function checkIndices(operation: string, name: string, value: unknown): GpuArray {
   const indices = checkArray(operation, name, value);

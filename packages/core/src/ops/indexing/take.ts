@@ -3,12 +3,11 @@ import type { GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Result } from "../../api/inference.js";
 import type { DType, IntegerDType } from "../../dtype/dtypes.js";
-import { ShapeError, show } from "../../errors.js";
 import { resultArray } from "../../kernels/operands.js";
-import { broadcastShapes, checkAxis } from "../../layout/shape.js";
+import { checkAxis } from "../../layout/shape.js";
 import { takeAlongInto, takeInto } from "./gather.js";
 import { uploadIndices, type HostIndices } from "./host-lists.js";
-import { checkIndices, selectedShape, spanOf, type AxisOption } from "./selection.js";
+import { checkIndices, selectedShape, shapeAlong, spanOf, type AxisOption } from "./selection.js";
 
 export function planTake(
   planner: Planner,
@@ -32,14 +31,7 @@ function planTakeAlong(
 ): GpuArray {
   const { operation } = planner;
   const axis = checkAxis(operation, given, x.ndim);
-  if (indices.ndim !== x.ndim) {
-    throw new ShapeError(
-      `${operation}: indices of shape ${show(indices.shape)} need as many axes as ` +
-        `${show(x.shape)} has. Add some with slice(null), or use take.`,
-    );
-  }
-  const shape = broadcastShapes(operation, [x.shape.with(axis, 1), indices.shape]);
-  const result = resultArray(planner, out, shape, x.dtype);
+  const result = resultArray(planner, out, shapeAlong(operation, x, indices, axis), x.dtype);
   takeAlongInto(planner, x, indices, axis, result);
   return result;
 }

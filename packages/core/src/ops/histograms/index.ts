@@ -1,0 +1,2 @@
+export { digitize } from "./digitize.js";
+export { histogram, histogram2d } from "./histogram.js";
