@@ -12,6 +12,8 @@ const CASES = [
   "indexing: (take, put|nonzero).*stress",
   "ordering: cumsum of every",
   "ordering: sort puts edge values",
+  "ordering: zeros keep their signs.*stress",
+  "ordering: topk gives the start",
   "kernels: every thread gets",
 ];
 
@@ -21,5 +23,5 @@ const isWanted = required.includes("oclgrind") || canRun;
 test.runIf(isWanted)("Oclgrind finds a planted race, and none in the engines", async () => {
   const args = ["scripts/sanitize.js", "oclgrind", "--jobs=1", `--filter=^(${CASES.join("|")})`];
   const { stdout } = await promisify(execFile)(process.execPath, args).catch((error) => error);
-  expect(stdout).toMatch(/the planted fault was found, and the 10 cases are clean/);
+  expect(stdout).toMatch(/the planted fault was found, and the 12 cases are clean/);
 });

@@ -1,6 +1,6 @@
 // Every dtype's order, as the order of unsigned integers. Comparing bits also keeps NaN and
 // subnormals in their places on devices whose float comparisons would not.
-import { isComplex, isFloat, itemSize, kindOf, type DType } from "../dtype/dtypes.js";
+import { isComplex, isFloat, isInexact, itemSize, kindOf, type DType } from "../dtype/dtypes.js";
 import { choose } from "../ir/group.js";
 import { constant, split } from "../ir/machine.js";
 import { bitsOfFloat, floatOfBits, isNan, signBit } from "../ir/maths/bits.js";
@@ -8,20 +8,50 @@ import type { Value } from "../ir/value.js";
 
 export type Direction = "ascending" | "descending";
 
+/** Whether one record goes strictly before another. None may go after one of all ones. */
+export type Precedes = (a: readonly Value[], b: readonly Value[]) => Value;
+
+/** A code as a key, so that codes which tie are equal. All ones stay as they are. */
+export type KeyOf = (code: Value) => Value;
+
+/** One order, for sorts that compare and for those that take digits. */
+export interface KeyOrder {
+  readonly precedes: Precedes;
+  readonly keyOf: KeyOf;
+}
+
 /** The dtypes of the fields of `sortKey`. */
 export function keyDTypes(dtype: DType): DType[] {
   const count = isComplex(dtype) ? 2 : 1;
   return Array<DType>(count).fill(itemSize(dtype) / count > 4 ? "uint64" : "uint32");
 }
 
+/** How many low bits of each field of `sortKey` can be set. */
+export const keyBits = (dtype: DType): number =>
+  8 * itemSize(isInexact(dtype) ? keyDTypes(dtype)[0] : dtype);
+
+/** The key of 0, in ascending order. */
+const keyOfZero = (dtype: DType): bigint =>
+  isFloat(dtype) || kindOf(dtype) === "signed" ? 1n << BigInt(keyBits(dtype) - 1) : 0n;
+
+/** Turns an ascending key into one for a direction, and back. */
+const facing = (direction: Direction, key: Value, dtype: DType): Value =>
+  direction === "ascending" ? key : key.xor((1n << BigInt(keyBits(dtype))) - 1n);
+
 /** The key of anything real but NaN. Both zeros have one key. */
 function realKey(x: Value, direction: Direction): Value {
-  const [dtype] = keyDTypes(x.dtype);
-  const sign = constant(1n << BigInt(8 * itemSize(dtype) - 1), dtype);
+  const zero = keyOfZero(x.dtype);
   const key = isFloat(x.dtype)
-    ? signBit(x).select(bitsOfFloat(x).neg(), bitsOfFloat(x).or(sign))
-    : x.astype(dtype).xor(kindOf(x.dtype) === "signed" ? sign : 0);
-  return direction === "ascending" ? key : key.not();
+    ? signBit(x).select(bitsOfFloat(x).neg(), bitsOfFloat(x).or(zero))
+    : x.astype(keyDTypes(x.dtype)[0]).add(zero);
+  return facing(direction, key, x.dtype);
+}
+
+/** A real element with this ascending `sortKey`. A float16 is given as a float32. */
+export function fromSortKey(key: Value, dtype: DType): Value {
+  const zero = keyOfZero(dtype);
+  if (!isFloat(dtype)) return key.sub(zero).astype(dtype);
+  return floatOfBits(key.ge(zero).select(key.xor(zero), key.neg()));
 }
 
 /**
@@ -40,6 +70,12 @@ export function sortKey(x: Value, direction: Direction): Value[] {
 /** Whether `a` is less than `b` in the first field where they differ. */
 export function precedes([a, ...restA]: readonly Value[], [b, ...restB]: readonly Value[]): Value {
   return restA.length === 0 ? a.lt(b) : a.lt(b).or(a.eq(b).and(precedes(restA, restB)));
+}
+
+/** Whether two elements of one dtype are equal, even if they are subnormal. NaN equals nothing. */
+export function areEqual(a: Value, b: Value): Value {
+  const [keyA, keyB] = [a, b].map((x) => sortKey(x, "ascending"));
+  return keyA.reduce((all, field, i) => all.and(field.eq(keyB[i])), isNan(a).not());
 }
 
 /** The order of records that are a `sortKey` and then an index. */
@@ -62,11 +98,8 @@ export function sortCode(x: Value, direction: Direction): Value {
 }
 
 export function fromSortCode(code: Value, dtype: DType, direction: Direction): Value {
+  if (!isFloat(dtype)) return fromSortKey(facing(direction, code, dtype), dtype);
   const { sign, fraction } = marksOf(code.dtype);
-  if (!isFloat(dtype)) {
-    const key = direction === "ascending" ? code : code.not();
-    return key.xor(kindOf(dtype) === "signed" ? sign : 0).astype(dtype);
-  }
   const key = code.add(fraction);
   const bits = key
     .ge(sign)
@@ -75,13 +108,26 @@ export function fromSortCode(code: Value, dtype: DType, direction: Direction): V
   return floatOfBits(bits);
 }
 
-/** The two zeros tie, and so do all NaNs. */
-function byFloatCode([a]: readonly Value[], [b]: readonly Value[]): Value {
-  const { sign, fraction } = marksOf(a.dtype);
-  const [zero, infinity] = [sign - fraction, 2n * (sign - fraction) - 1n];
-  return a.lt(b.eq(zero).select(zero - 1n, b)).and(a.le(infinity));
+export const PLAIN_ORDER: KeyOrder = { precedes, keyOf: (code) => code };
+
+/** The codes of the later of the two zeros, and of the last float before the NaNs. */
+function landmarksOf(code: Value): [zero: bigint, infinity: bigint] {
+  const { sign, fraction } = marksOf(code.dtype);
+  return [sign - fraction, 2n * (sign - fraction) - 1n];
 }
 
+/** The two zeros tie, and so do all NaNs. */
+const FLOAT_ORDER: KeyOrder = {
+  precedes([a], [b]) {
+    const [zero, infinity] = landmarksOf(a);
+    return a.lt(b.eq(zero).select(zero - 1n, b)).and(a.le(infinity));
+  },
+  keyOf(code) {
+    const [zero, infinity] = landmarksOf(code);
+    const key = code.eq(zero).select(zero - 1n, code);
+    return code.gt(infinity).select(constant(0, code.dtype).not(), key);
+  },
+};
+
 /** The order of the codes of a dtype. */
-export const codeOrder = (dtype: DType): typeof precedes =>
-  isFloat(dtype) ? byFloatCode : precedes;
+export const codeOrder = (dtype: DType): KeyOrder => (isFloat(dtype) ? FLOAT_ORDER : PLAIN_ORDER);

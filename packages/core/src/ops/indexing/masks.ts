@@ -27,13 +27,13 @@ const counting = variants((dtype: IndexDType): Scan => ({
 }));
 
 /** For each element of `mask` in row-major order, how many are true up to and including it. */
-function planRanks(planner: Planner, mask: GpuArray): GpuArray {
+export function planRanks(planner: Planner, mask: GpuArray): GpuArray {
   const ranks = planner.allocate([mask.size], indexDTypeFor(planner, mask.size));
   scanInto(planner, counting(ranks.dtype), [mask.reshape(mask.size)], [ranks], 0);
   return ranks;
 }
 
-const countOf = async (ranks: GpuArray): Promise<number> =>
+export const countOf = async (ranks: GpuArray): Promise<number> =>
   ranks.size > 0 ? Number(await ranks.slice(-1).item()) : 0;
 
 /** Lists one coordinate of each true element: that of an axis with this row-major `stride`. */
@@ -54,7 +54,7 @@ const listCoordinates = sweep<{
 });
 
 /** `ranks` has the mask's shape here. */
-function planNonzero(
+export function planNonzero(
   planner: Planner,
   ranks: GpuArray,
   count: number,

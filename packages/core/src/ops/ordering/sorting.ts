@@ -10,24 +10,17 @@ import {
 import type { DTypeOption, GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Result, Results } from "../../api/inference.js";
-import { isComplex, type DType } from "../../dtype/dtypes.js";
+import type { DType } from "../../dtype/dtypes.js";
 import { ShapeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
-import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
+import { mapInto, passThrough } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
 import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
-import {
-  codeOrder,
-  fromSortCode,
-  keyDTypes,
-  sortCode,
-  sortKey,
-  type Direction,
-} from "../../kernels/sort-keys.js";
-import { orderRows, sortRows } from "../../kernels/sort.js";
+import { isWorthSelecting, leadingColumns } from "../../kernels/select.js";
 import { checkAxis, range } from "../../layout/shape.js";
 import { takeAlongInto } from "../indexing/gather.js";
 import type { AxisOption } from "../indexing/selection.js";
+import { asRows, fromRows, orderOf, sortInto, type Ranking } from "./lines.js";
 
 export interface SortOptions<Out extends MaybeArray = MaybeArray>
   extends AxisOption, OutOption<Out> {
@@ -40,13 +33,6 @@ export interface TopkOptions<T extends IndexDType> extends AxisOption, DTypeOpti
   readonly largest?: boolean;
 }
 
-/** The first `count` elements, by default all, of each line along `axis` once it is sorted. */
-interface Ranking {
-  readonly axis: number;
-  readonly direction: Direction;
-  readonly count?: number;
-}
-
 function rankingOf(operation: string, x: unknown, axis: unknown = -1, isDown: boolean): Ranking {
   return {
     axis: checkAxis(operation, axis, checkArray(operation, "x", x).ndim),
@@ -54,46 +40,9 @@ function rankingOf(operation: string, x: unknown, axis: unknown = -1, isDown: bo
   };
 }
 
-const keyOf: Compute<Direction> = ([x], direction) => sortKey(x, direction);
-const codeOf: Compute<Direction> = ([x], direction) => [sortCode(x, direction)];
-const elementOf: Compute<readonly [DType, Direction]> = ([code], [dtype, direction]) => [
-  fromSortCode(code, dtype, direction),
-];
-
-/** Puts `x` into matrices, with a row for each line along the axis, and `sort`'s result back. */
-function byRows(
-  planner: Planner,
-  x: GpuArray,
-  { axis, direction }: Ranking,
-  encode: Compute<Direction>,
-  sort: (rows: GpuArray[]) => GpuArray,
-): GpuArray {
-  const axes = [...range(x.ndim).toSpliced(axis, 1), axis];
-  const lines = x.transpose(axes);
-  const keys = keyDTypes(x.dtype).map((dtype) => planner.allocate(lines.shape, dtype));
-  mapInto(planner, encode, [lines], keys, direction);
-  const sorted = sort(keys.map((field) => field.reshape([-1, x.shape[axis]])));
-  const shape = lines.shape.with(-1, sorted.shape[1]);
-  return sorted.reshape(shape).transpose(axes.map((_, i) => axes.indexOf(i)));
-}
-
-/** The indices of the ranked elements, as a temporary. */
-function orderOf(planner: Planner, x: GpuArray, ranking: Ranking): GpuArray {
-  const { axis, count = x.shape[axis] } = ranking;
-  if (x.size === 0 || count === 0) return planner.allocate(x.shape.with(axis, count), "int32");
-  return byRows(planner, x, ranking, keyOf, (keys) => orderRows(planner, keys, count)[keys.length]);
-}
-
 function planSort(planner: Planner, x: GpuArray, ranking: Ranking, out?: GpuArray): GpuArray {
-  const { dtype } = x;
-  const values = resultArray(planner, out, x.shape, dtype);
-  if (isComplex(dtype)) {
-    takeAlongInto(planner, x, orderOf(planner, x, ranking), ranking.axis, values);
-  } else if (x.size > 0) {
-    const sort = ([codes]: GpuArray[]): GpuArray => sortRows(planner, codes, codeOrder(dtype));
-    const sorted = byRows(planner, x, ranking, codeOf, sort);
-    mapInto(planner, elementOf, [sorted], [values], [dtype, ranking.direction] as const);
-  }
+  const values = resultArray(planner, out, x.shape, x.dtype);
+  sortInto(planner, x, ranking, values);
   return values;
 }
 
@@ -105,21 +54,38 @@ function planArgsort(
   out?: GpuArray,
 ): GpuArray {
   if (dtype === "int32") checkCountable(planner, [x], ranking.axis);
-  const order = orderOf(planner, x, ranking);
-  const indices = resultArray(planner, out, order.shape, dtype);
-  mapInto(planner, passThrough, [order], [indices]);
+  const indices = resultArray(planner, out, x.shape, dtype);
+  mapInto(planner, passThrough, [orderOf(planner, x, ranking)], [indices]);
   return indices;
+}
+
+/** Selection leaves its elements to a slower sort than a whole line gets, so they must be few. */
+const LEAST_RATIO = 8;
+
+function leadersOf(planner: Planner, x: GpuArray, ranking: Ranking, k: number): GpuArray {
+  const { axis, direction } = ranking;
+  const length = x.shape[axis];
+  if (k * LEAST_RATIO > length || !isWorthSelecting(planner, [x.size / length, length]))
+    return orderOf(planner, x, ranking).slice(...range(axis).map(() => ":"), { stop: k });
+  return fromRows(leadingColumns(planner, asRows(x, [axis]), k, direction), x.shape, axis);
 }
 
 function planTopk(
   planner: Planner,
   x: GpuArray,
   ranking: Ranking,
+  k: number,
   dtype: IndexDType,
 ): Record<"values" | "indices", GpuArray> {
-  const indices = planArgsort(planner, x, ranking, dtype);
-  const values = planner.allocate(indices.shape, x.dtype);
-  takeAlongInto(planner, x, indices, ranking.axis, values);
+  const { axis } = ranking;
+  if (dtype === "int32") checkCountable(planner, [x], axis);
+  const [values, indices] = [x.dtype, dtype].map((own) =>
+    planner.allocate(x.shape.with(axis, k), own),
+  );
+  if (values.size > 0) {
+    mapInto(planner, passThrough, [leadersOf(planner, x, ranking, k)], [indices]);
+    takeAlongInto(planner, x, indices, axis, values);
+  }
   return { values, indices };
 }
 
@@ -168,6 +134,6 @@ export function topk<D extends DType, T extends IndexDType = "int32">(
   if (checkInteger("topk", "k", k, 0) > length) {
     throw new ShapeError(`topk: k is ${k}, but the axis has only ${length} elements.`);
   }
-  const best = run("topk", planTopk, x, { ...ranking, count: k }, checkIndexDType("topk", dtype));
+  const best = run("topk", planTopk, x, ranking, k, checkIndexDType("topk", dtype));
   return results(best as { values: GpuArray<D>; indices: GpuArray<T> });
 }

@@ -1,7 +1,29 @@
-// Plain loops over the lines of an array, and the order that NumPy sorts elements in.
-import type { DType } from "../../../index.js";
+// Lines to order, plain loops over them, and the order that NumPy sorts elements in.
+import type { DType, Shape } from "../../../index.js";
 import { HostArray, range } from "../../host-array.js";
-import { toComplex, type Element } from "../../numbers.js";
+import { isComplex, isInexact, leastNormalOf, toComplex, type Element } from "../../numbers.js";
+import { edgesOf } from "../../samples.js";
+import type { Trial } from "../../trial.js";
+
+/** Few distinct values, so that an unstable sort shows. */
+export const withTies = (t: Trial, shape: Shape): HostArray<number> =>
+  HostArray.from("float32", shape, () => t.random.integer(-150, 150));
+
+function awkwardOf(dtype: DType): Element[] {
+  if (!isInexact(dtype)) return edgesOf(dtype);
+  const subnormals = [0.5, 0.25, -0.5].map((x) => x * leastNormalOf(dtype));
+  if (!isComplex(dtype)) return [...edgesOf(dtype), ...subnormals];
+  const parts = [NaN, -Infinity, -1, -0, 0, 2, Infinity];
+  return parts.flatMap((re) => parts.map((im) => ({ re, im })));
+}
+
+/** Every other element is at an edge of the dtype. */
+export function withEdges(t: Trial, dtype: DType, shape: Shape): HostArray {
+  const awkward = awkwardOf(dtype);
+  return HostArray.from(dtype, shape, (...at) =>
+    at[at.length - 1] % 2 === 0 ? t.random.pick(awkward) : t.random.element(dtype),
+  );
+}
 
 /** Replaces each line along `axis` with `change` of it, which gives `length` elements. */
 export function alongLines<T extends Element>(

@@ -1,20 +1,10 @@
-import {
-  ArgumentError,
-  argsort,
-  DTypeError,
-  ShapeError,
-  sort,
-  topk,
-  type DType,
-  type Shape,
-} from "../../../index.js";
+import { ArgumentError, argsort, DTypeError, ShapeError, sort, topk } from "../../../index.js";
 import { forDTypes, underProfiles, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
-import { ALL_DTYPES, isComplex, isInexact, leastNormalOf, type Element } from "../../numbers.js";
+import { ALL_DTYPES, bitsOf, type Element } from "../../numbers.js";
 import { VIEWS, type ViewKind } from "../../placement.js";
-import { edgesOf } from "../../samples.js";
 import type { Trial } from "../../trial.js";
-import { alongLines, orderOf } from "./lines.js";
+import { alongLines, orderOf, withEdges, withTies } from "./lines.js";
 
 /** The first `count` of each sorted line, and where they came from. */
 function ranked(host: HostArray, axis: number, descending: boolean, count?: number): HostArray[] {
@@ -53,23 +43,11 @@ async function checkTopk(
   await t.expect(best.indices, indices, { label });
 }
 
-/** Few distinct values, so that an unstable sort shows. */
-const withTies = (t: Trial, shape: Shape): HostArray =>
-  HostArray.from("float32", shape, () => t.random.integer(-150, 150));
-
-function awkwardOf(dtype: DType): Element[] {
-  if (!isInexact(dtype)) return edgesOf(dtype);
-  const subnormals = [0.5, 0.25, -0.5].map((x) => x * leastNormalOf(dtype));
-  if (!isComplex(dtype)) return [...edgesOf(dtype), ...subnormals];
-  const parts = [NaN, -Infinity, -1, -0, 0, 2, Infinity];
-  return parts.flatMap((re) => parts.map((im) => ({ re, im })));
-}
-
 export const sortingCases: Case[] = [
   ...underProfiles(["stress"], {
     name: "ordering: sort is stable at every length",
     async run(t) {
-      for (const length of [0, 1, 2, 7, 8, 224, 448, 449, 1792, 1793, 9001])
+      for (const length of [0, 1, 2, 7, 8, 224, 448, 449, 1792, 1793, 7001])
         await checkSort(t, withTies(t, [length]), 0);
       for (const line of [range(2000), range(2000).reverse(), range(2000).fill(1)])
         await checkSort(t, HostArray.vector("float32", line), 0);
@@ -102,13 +80,27 @@ export const sortingCases: Case[] = [
     name: "ordering: sort puts edge values in order and NaN last, in both directions",
     profile: "stress",
     async run(t) {
-      const awkward = awkwardOf(dtype);
-      const host = HostArray.from(dtype, [1000], (i) =>
-        i % 2 === 0 ? t.random.pick(awkward) : t.random.element(dtype),
-      );
+      const host = withEdges(t, dtype, [1000]);
       for (const descending of [false, true]) await checkSort(t, host, 0, "contiguous", descending);
     },
   })),
+  ...forDTypes(["bool", "int16", "uint32", "int64", "float32", "float64"], [], (dtype) => ({
+    name: "ordering: sort of rows that are long enough to go by digits",
+    profile: "stress",
+    async run(t) {
+      const length = bitsOf(dtype) > 32 ? 120_001 : 16_001;
+      await checkSort(t, withEdges(t, dtype, [2, length]), 1, "contiguous", dtype === "int16");
+    },
+  })),
+  ...underProfiles([], {
+    name: "ordering: a sort by digits is stable, whether digits are all alike or all differ",
+    async run(t) {
+      const length = t.device.info.profile.groupSize > 64 ? 62_000 : 16_000;
+      const line = range(length).map((i) => (i < 5000 ? 7 : i < 9000 ? -i : t.random.bits() | 0));
+      const host = HostArray.vector("int32", line);
+      await t.expect(argsort(t.array(host)), ranked(host, 0, false)[1]);
+    },
+  }),
   ...underProfiles(["stress"], {
     name: "ordering: topk gives the start of the sort, for every k",
     async run(t) {
@@ -116,6 +108,23 @@ export const sortingCases: Case[] = [
       for (const k of [0, 1, 10, 448, 500, 2000, 5003]) await checkTopk(t, host, k, 0, k % 4 > 0);
     },
   }),
+  ...underProfiles([], {
+    name: "ordering: topk takes the first of many equal elements, in short rows and long",
+    async run(t) {
+      for (const shape of [
+        [70, 300],
+        [1, 40_000],
+      ]) {
+        const host = HostArray.from("float32", shape, () => t.random.pick([-0, 0, 0, -1, NaN]));
+        await checkTopk(t, host, 30, 1, true);
+      }
+    },
+  }),
+  ...forDTypes(["int8", "uint64", "float16", "complex64"], [], (dtype) => ({
+    name: "ordering: topk selects among edge values",
+    profile: "stress",
+    run: (t) => checkTopk(t, withEdges(t, dtype, [9, 401]), 40, 1, dtype !== "float16"),
+  })),
   {
     name: "ordering: topk along rows and columns",
     tier: "full",
@@ -153,10 +162,11 @@ export const sortingCases: Case[] = [
       t.equal(misplaced, -1, "the first wrong index");
     },
   },
-  ...underProfiles([], {
-    name: "ordering: zeros keep their signs and their order through every merge",
+  ...underProfiles(["stress"], {
+    name: "ordering: zeros keep their signs and their order through every pass",
     async run(t) {
-      const line = range(20_000).map(() => t.random.pick([-0, 0, -1, 1]));
+      const pick = (): number => t.random.pick([-0, 0, Math.fround(t.random.uniform(-1, 1))]);
+      const line = range(t.device.info.profile.groupSize > 64 ? 62_000 : 16_000).map(pick);
       const expected = HostArray.vector(
         "float32",
         line.toSorted((a, b) => a - b),

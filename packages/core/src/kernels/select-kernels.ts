@@ -1,0 +1,175 @@
+// The kernels of selection. An element's record is its `sortKey`, and then perhaps its column.
+import type { GpuArray } from "../api/array.js";
+import type { Template, Traced } from "../api/launch.js";
+import type { Builder } from "../ir/builder.js";
+import { constant } from "../ir/machine.js";
+import { asIndex, unravel } from "../ir/tensor.js";
+import type { Value } from "../ir/value.js";
+import { Bins, eachElement, groupOffsets, shiftedDown, stretchOf } from "./digit-counts.js";
+import { precedes, sortKey, type Direction } from "./sort-keys.js";
+
+/** How far the search for each rank in each row has come. Every array has shape `[rows, ranks]`. */
+export interface Search {
+  /** The fields of a record that the one sought does not exceed. Bits not yet decided are ones. */
+  readonly bound: readonly GpuArray[];
+  /** How many records go after the one sought, and yet do not exceed the bound. */
+  readonly surplus: GpuArray;
+}
+
+/** A pass that decides `bits` more bits of a field, from bit `shift` up. */
+interface Step {
+  readonly from: Search;
+  readonly to: Search;
+  readonly shift: number;
+  readonly bits: number;
+  /** A search with no more surplus than this has ended. */
+  readonly slack: number;
+}
+
+export interface Digit {
+  readonly field: number;
+  /** The most bins that any pass has. */
+  readonly bins: number;
+}
+
+/** A matrix whose rows are read in `parts` of `span` elements, each by one group. */
+export interface Parted {
+  readonly rows: GpuArray;
+  readonly parts: number;
+  readonly span: number;
+}
+
+export interface Reading {
+  readonly direction: Direction;
+  readonly width: number;
+}
+
+const recordOf = (x: Value, column: Value, direction: Direction): Value[] => [
+  ...sortKey(x, direction),
+  column.astype("uint32"),
+];
+
+/** Lowers a bound to the bin that holds the record sought. Bins count down from the bound. */
+function narrow(
+  k: Builder,
+  { from, to, shift, slack }: Traced<Step>,
+  at: readonly Value[],
+  { field, bins }: Digit,
+  countIn: (bin: Value) => Value,
+): void {
+  const [bound, surplus] = [from.bound.map((own) => own.at(...at)), from.surplus.at(...at)];
+  const store = (bin: Value, passed: Value): void => {
+    const lowered = bound[field].xor(bin.astype(bound[field].dtype).shl(shift.astype("uint32")));
+    bound.with(field, lowered).forEach((value, i) => to.bound[i].set(at, value));
+    to.surplus.set(at, surplus.sub(passed));
+  };
+  // An odd share spreads threads over the banks of memory.
+  const share = (bins / k.groupSize) | 1;
+  const start = k.thread.mul(share);
+  const ownBins = { start, stop: start.add(share).min(bins) };
+  const zero = constant(0, "int32");
+
+  const lower = (): void => {
+    const own = k.variable(zero.astype("uint32"), "own");
+    k.loop(ownBins, (bin) => own.set(own.get().add(countIn(bin))));
+    const { before } = groupOffsets(k, own.get());
+    const left = surplus.astype("uint32");
+    k.when(before.le(left).and(left.sub(before).lt(own.get())), () => {
+      const passed = k.variable(before, "passed");
+      k.loop(ownBins, (bin, exit) => {
+        const next = passed.get().add(countIn(bin));
+        k.when(next.gt(left), () => {
+          store(bin, passed.get().astype("int32"));
+          exit();
+        });
+        passed.set(next);
+      });
+    });
+  };
+  k.when(surplus.gt(slack), lower, () => k.when(k.thread.eq(0), () => store(zero, zero)));
+}
+
+/** Counts by digit the records that agree with the bound in all the bits decided so far. */
+function tally(
+  k: Builder,
+  { rows, parts, span, from, shift, bits, slack }: Traced<Parted & Omit<Step, "to">>,
+  { direction, width, field, bins: length }: Reading & Digit,
+): { at: Value[]; bins: Bins } {
+  const [row, part, rank] = unravel(k.group, [parts, parts, from.surplus.length(1)]);
+  const at = [row, rank];
+  const bins = new Bins(k, length);
+  k.when(from.surplus.at(...at).gt(slack), () => {
+    const bound = from.bound.map((own) => own.at(...at));
+    const limit = constant(1, "uint32").shl(bits.astype("uint32"));
+    eachElement(k, rows, stretchOf(rows, row, part, span), width, (x, column) => {
+      const record = recordOf(x, column, direction);
+      const bin = shiftedDown(bound[field].xor(record[field]), shift);
+      const agrees = bound
+        .slice(0, field)
+        .reduce((all, own, i) => all.and(own.eq(record[i])), bin.lt(limit));
+      k.when(agrees, () => bins.add(bin));
+    });
+  });
+  k.barrier();
+  return { at, bins };
+}
+
+/** A whole step, for rows of one part. */
+export const narrowRows: Template<Parted & Step, Reading & Digit> = {
+  name: "narrowRows",
+  fills: true,
+  body(k, step, spec) {
+    const { at, bins } = tally(k, step, spec);
+    narrow(k, step, at, spec, (bin) => bins.get(bin));
+  },
+};
+
+/** Of shape `[rows, ranks, bins]`: what all the parts of a row have counted. */
+interface Totals {
+  readonly totals: GpuArray;
+}
+
+export const tallyParts: Template<Parted & Omit<Step, "to"> & Totals, Reading & Digit> = {
+  name: "tallyParts",
+  body(k, step, spec) {
+    const { at, bins } = tally(k, step, spec);
+    k.loop({ start: k.thread, stop: spec.bins, step: k.groupSize }, (bin) => {
+      const count = bins.get(bin);
+      k.when(count.gt(0), () =>
+        step.totals.storage.update("add", step.totals.locate([...at, bin]), count),
+      );
+    });
+  },
+};
+
+export const narrowTotals: Template<Step & Totals, Digit> = {
+  name: "narrowTotals",
+  fills: true,
+  body(k, step, digit) {
+    const at = unravel(k.group, [step.totals.length(0), step.totals.length(1)]);
+    narrow(k, step, at, digit, (bin) => step.totals.at(...at, bin));
+  },
+};
+
+interface Collecting extends Parted {
+  readonly bound: readonly GpuArray[];
+  /** How many records each row of the output has so far. */
+  readonly taken: GpuArray;
+  readonly output: readonly GpuArray[];
+}
+
+/** Lists the records of each row that do not exceed its bound, in any order. */
+export const collect: Template<Collecting, Reading> = {
+  name: "collect",
+  body(k, { rows, parts, span, bound, taken, output }, { direction, width }) {
+    const [row, part] = unravel(k.group, [parts, parts]);
+    const last = bound.map((field) => field.at(row));
+    eachElement(k, rows, stretchOf(rows, row, part, span), width, (x, column) => {
+      const record = recordOf(x, column, direction);
+      k.when(precedes(last, record).not(), () => {
+        const slot = asIndex(taken.storage.update("add", taken.locate([row]), 1), row);
+        record.forEach((field, i) => output[i].set([row, slot], field));
+      });
+    });
+  },
+};
