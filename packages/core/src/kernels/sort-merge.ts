@@ -9,7 +9,7 @@ import type { Value } from "../ir/value.js";
 import { ceilDiv, floorToPowerOfTwo, range } from "../layout/shape.js";
 import { bisect } from "./bisect.js";
 import { indexDTypeFor } from "./operands.js";
-import type { Precedes } from "./sort-keys.js";
+import { byLeadingFields, type Precedes } from "./sort-keys.js";
 import { paddingFor, Tile, type Pass } from "./sort-tile.js";
 import { coordinatesIn, sweep } from "./sweep.js";
 
@@ -228,4 +228,14 @@ export function mergeSort(
     sorted = args.output;
   }
   return sorted;
+}
+
+/**
+ * The `argsort` of a vector of unsigned keys, for what `Device` itself reaches. Every bundle holds
+ * that, and so is spared the radix sort and the keys of other dtypes.
+ */
+export function orderByMerging(planner: Planner, keys: GpuArray): GpuArray<"int32"> {
+  if (keys.size === 0) return planner.allocate([0], "int32");
+  const [, order] = mergeSort(planner, [keys.slice(null)], [keys.dtype, "int32"], byLeadingFields);
+  return order.slice(0) as GpuArray<"int32">;
 }

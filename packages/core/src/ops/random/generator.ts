@@ -22,8 +22,8 @@ import {
 import { workingOf } from "../../dtype/promotion.js";
 import { ROUNDING } from "../../dtype/rounding.js";
 import { ArgumentError, DisposedError, DTypeError, show } from "../../errors.js";
+import { orderByMerging } from "../../kernels/sort-merge.js";
 import { checkShape } from "../../layout/shape.js";
-import { argsort } from "../ordering/index.js";
 import * as distributions from "./distributions.js";
 import { createState, planDraw, type Distribution } from "./draw.js";
 
@@ -58,7 +58,7 @@ function checkSeed(given: unknown): bigint {
 
 /** The order of random keys, which at 64 bits almost never tie. */
 const planPermutation = (planner: Planner, state: GpuArray, n: number): GpuArray<"int32"> =>
-  argsort(planDraw(planner, state, distributions.rawBits, [n], "uint64", []));
+  orderByMerging(planner, planDraw(planner, state, distributions.rawBits, [n], "uint64", []));
 
 export class PhiloxGenerator implements RandomGenerator {
   declare [Symbol.dispose]: () => void;
