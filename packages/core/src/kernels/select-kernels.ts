@@ -90,7 +90,7 @@ function narrow(
 }
 
 /** Counts by digit the records that agree with the bound in all the bits decided so far. */
-function tally(
+function countBins(
   k: Builder,
   { rows, parts, span, from, shift, bits, slack }: Traced<Parted & Omit<Step, "to">>,
   { direction, width, field, bins: length }: Reading & Digit,
@@ -119,7 +119,7 @@ export const narrowRows: Template<Parted & Step, Reading & Digit> = {
   name: "narrowRows",
   fills: true,
   body(k, step, spec) {
-    const { at, bins } = tally(k, step, spec);
+    const { at, bins } = countBins(k, step, spec);
     narrow(k, step, at, spec, (bin) => bins.get(bin));
   },
 };
@@ -129,10 +129,10 @@ interface Totals {
   readonly totals: GpuArray;
 }
 
-export const tallyParts: Template<Parted & Omit<Step, "to"> & Totals, Reading & Digit> = {
-  name: "tallyParts",
+export const countParts: Template<Parted & Omit<Step, "to"> & Totals, Reading & Digit> = {
+  name: "countParts",
   body(k, step, spec) {
-    const { at, bins } = tally(k, step, spec);
+    const { at, bins } = countBins(k, step, spec);
     k.loop({ start: k.thread, stop: spec.bins, step: k.groupSize }, (bin) => {
       const count = bins.get(bin);
       k.when(count.gt(0), () =>

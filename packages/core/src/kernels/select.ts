@@ -14,7 +14,7 @@ import {
   collect,
   narrowRows,
   narrowTotals,
-  tallyParts,
+  countParts,
   type Parted,
   type Reading,
   type Search,
@@ -125,7 +125,7 @@ function search(
     const spec = { ...reading, ...digit };
     if (allTotals) {
       const totals = allTotals.slice(i);
-      planner.launch(tallyParts, { args: { ...parted, ...step, totals }, spec, groups, groupSize });
+      planner.launch(countParts, { args: { ...parted, ...step, totals }, spec, groups, groupSize });
       planner.launch(narrowTotals, {
         args: { ...step, to, totals },
         spec: digit,
@@ -144,7 +144,7 @@ function search(
  * Finds the ascending `sortKey` at each of `ranks` in each sorted row, as a search's last bound.
  * `ranks` is one for all rows, or broadcasts to `[rows, count]`.
  */
-export function keysAt(planner: Planner, rows: GpuArray, ranks: Input): Search {
+export function selectKeys(planner: Planner, rows: GpuArray, ranks: Input): Search {
   const [, count = 1] = layoutOf(ranks).shape;
   const sharing = sharingFor(planner, rows, "ascending", count);
   return search(planner, sharing, fieldsOf(rows.dtype), { ranks, count, slack: -1 });
@@ -157,7 +157,7 @@ const padding: Compute<readonly DType[]> = (_, dtypes) =>
  * The columns of the first `count` elements of each row, in the order of a stable sort. Columns
  * break ties, so no two records are equal, and the order in which they are collected cannot show.
  */
-export function leadingColumns(
+export function selectLeading(
   planner: Planner,
   given: GpuArray,
   count: number,

@@ -60,7 +60,7 @@ export function scatterSorted(planner: Planner, scatter: Scatter, dtype: DType):
   const { mode, x, span } = scatter;
   const length = lengthOf(scatter);
   const unsorted = storeKeys(planner, scatter.keys, keyDTypes(indexDTypeFor(planner, length))[0]);
-  const sorted = orderRows(planner, [unsorted.reshape([1, -1])]);
+  const sorted = orderRows(planner, [unsorted.reshape([1, -1])], Math.log2(length + 2));
   const [keys, order] = sorted.map((row) => row.slice(0));
 
   const { base, along } = selectionOf(planner, x, span, keys.shape);

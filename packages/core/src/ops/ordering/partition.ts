@@ -11,7 +11,7 @@ import type { Value } from "../../ir/value.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
 import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
-import { isWorthSelecting, keysAt } from "../../kernels/select.js";
+import { isWorthSelecting, selectKeys } from "../../kernels/select.js";
 import { precedes, sortKey } from "../../kernels/sort-keys.js";
 import { orderRows } from "../../kernels/sort.js";
 import { checkAxis } from "../../layout/shape.js";
@@ -67,10 +67,10 @@ const sideOf: Compute = ([x, ...pivots]) => {
 /** The indices that split each line at its pivots, by a stable sort on a key of a few bits. */
 function splitOrder(planner: Planner, x: GpuArray, { axis, ranks }: Cuts): GpuArray {
   const rows = asRows(x, [axis]);
-  const pivots = ranks.flatMap((rank) => keysAt(planner, rows, new ScalarArgument(rank)).bound);
+  const pivots = ranks.flatMap((rank) => selectKeys(planner, rows, new ScalarArgument(rank)).bound);
   const sides = planner.allocate(rows.shape, "uint32");
   mapInto(planner, sideOf, [rows, ...pivots], [sides]);
-  const [, order] = orderRows(planner, [sides], Math.ceil(Math.log2(2 * ranks.length + 2)));
+  const [, order] = orderRows(planner, [sides], Math.log2(2 * ranks.length + 2));
   return fromRows(order, x.shape, axis);
 }
 

@@ -22,7 +22,7 @@ import {
   REDUCE_OPTIONS,
   type Reduce,
 } from "../../kernels/reduction.js";
-import { isWorthSelecting, keysAt } from "../../kernels/select.js";
+import { isWorthSelecting, selectKeys } from "../../kernels/select.js";
 import { fromSortKey, sortKey } from "../../kernels/sort-keys.js";
 import { variants } from "../../kernels/variants.js";
 import { checkAxes, sizeOf } from "../../layout/shape.js";
@@ -88,7 +88,7 @@ function elementsAround(planner: Planner, rows: GpuArray, ranks: GpuArray): GpuA
     const {
       bound: [keys],
       surplus,
-    } = keysAt(planner, rows, ranks);
+    } = selectKeys(planner, rows, ranks);
     const inputs = [rows.slice(":", null), keys.slice("...", null)];
     reduceInto(
       planner,

@@ -16,7 +16,7 @@ import type { IndexDType } from "../../ir/builder.js";
 import { mapInto, passThrough } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
 import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
-import { isWorthSelecting, leadingColumns } from "../../kernels/select.js";
+import { isWorthSelecting, selectLeading } from "../../kernels/select.js";
 import { checkAxis, range } from "../../layout/shape.js";
 import { takeAlongInto } from "../indexing/gather.js";
 import type { AxisOption } from "../indexing/selection.js";
@@ -67,7 +67,7 @@ function leadersOf(planner: Planner, x: GpuArray, ranking: Ranking, k: number): 
   const length = x.shape[axis];
   if (k * LEAST_RATIO > length || !isWorthSelecting(planner, [x.size / length, length]))
     return orderOf(planner, x, ranking).slice(...range(axis).map(() => ":"), { stop: k });
-  return fromRows(leadingColumns(planner, asRows(x, [axis]), k, direction), x.shape, axis);
+  return fromRows(selectLeading(planner, asRows(x, [axis]), k, direction), x.shape, axis);
 }
 
 function planTopk(
