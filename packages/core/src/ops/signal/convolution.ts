@@ -4,11 +4,10 @@ import type { GpuArray, MaybeArray, OutOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { CommonOf, Result } from "../../api/inference.js";
 import { ScalarArgument } from "../../api/launch.js";
-import { isComplex } from "../../dtype/dtypes.js";
+import { isComplex, type DType } from "../../dtype/dtypes.js";
 import { promote } from "../../dtype/promotion.js";
 import { isScalar, type Scalar } from "../../dtype/scalars.js";
 import { ArgumentError, ShapeError, show } from "../../errors.js";
-import { apartFrom } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
 import { broadcastShapes, checkShape, type Shape } from "../../layout/shape.js";
 import { conj } from "../elementwise/parts.js";
@@ -84,14 +83,34 @@ function roles(kind: Kind, mode: ConvolutionMode, a: GpuArray, b: GpuArray): Gpu
   );
 }
 
+/** A copy of each image in `dtype`, with as much border as a window of `taps` reaches. */
+function bordered(
+  planner: Planner,
+  image: GpuArray,
+  dtype: DType,
+  margins: readonly number[],
+  taps: Shape,
+  { mode, boundary, fill }: Settings,
+): GpuArray {
+  const widths = [
+    ...image.shape.slice(0, -2).map(() => [0, 0] as const),
+    ...margins.map(
+      (margin, i) => [margin, mode === "full" ? margin : taps[i] - 1 - margin] as const,
+    ),
+  ];
+  const source = image.dtype === dtype ? image : image.astype(dtype);
+  return planPad(planner, source, widths, PAD_MODES[boundary], fill);
+}
+
 function planConvolution(
   planner: Planner,
   kind: Kind,
   a: GpuArray,
   b: GpuArray,
-  { mode, boundary, fill }: Settings,
+  settings: Settings,
   out: MaybeArray,
 ): GpuArray {
+  const { mode, boundary, fill } = settings;
   const batch = batchOf(kind, a, b, 2);
   const [image, weights] = roles(kind, mode, a, b);
   const [pixels, taps] = [image, weights].map(({ shape }) => shape.slice(-2));
@@ -104,24 +123,10 @@ function planConvolution(
   if (result.size === 0 || weights.size === 0 || (image.size === 0 && !isPadded))
     return result.assign(0);
 
-  const slide = (over: GpuArray, margins: number[]): GpuArray => {
-    const inputs = [over, weights].map((x) => apartFrom(planner, x, [result]));
-    slideWindowInto(planner, [inputs[0], inputs[1], result], margins);
-    return result;
-  };
-  if (!isPadded)
-    return slide(
-      image,
-      axes.map(([margin]) => margin),
-    );
-  const widths = [
-    ...image.shape.slice(0, -2).map(() => [0, 0] as const),
-    ...axes.map(
-      ([margin, length], i) => [margin, length + taps[i] - 1 - pixels[i] - margin] as const,
-    ),
-  ];
-  const source = image.dtype === dtype ? image : image.astype(dtype);
-  return slide(planPad(planner, source, widths, PAD_MODES[boundary], fill), [0, 0]);
+  const margins = axes.map(([margin]) => margin);
+  const over = isPadded ? bordered(planner, image, dtype, margins, taps, settings) : image;
+  slideWindowInto(planner, [over, weights, result], isPadded ? [0, 0] : margins);
+  return result;
 }
 
 function checkSettings(kind: Kind, options: ConvolutionOptions): Settings {

@@ -10,6 +10,7 @@ import { constant } from "../../ir/machine.js";
 import type { SharedArray } from "../../ir/shared.js";
 import { unravel, type Tensor } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
+import { apartFrom } from "../../kernels/map.js";
 import { inBatches } from "../../kernels/operands.js";
 import { ceilDiv, range, sizeOf } from "../../layout/shape.js";
 
@@ -156,14 +157,15 @@ const windowTemplate: Template<Args, Spec> = {
 
 /**
  * `out[y, x] = Σ image[y + i - margins[0], x + j - margins[1]] · weights[i, j]`, with zeros around
- * the image. Batch axes broadcast to those of `out`. No array may be empty, nor an input overlap `out`.
+ * the image. Batch axes broadcast to those of `out`. No array may be empty.
  */
 export function slideWindowInto(
   planner: Planner,
-  arrays: readonly [image: GpuArray, weights: GpuArray, out: GpuArray],
+  [a, b, result]: readonly [image: GpuArray, weights: GpuArray, out: GpuArray],
   margins: readonly number[],
 ): void {
-  const [image, weights, out] = inBatches(planner, arrays, 2);
+  const inputs = [a, b].map((x) => apartFrom(planner, x, [result]));
+  const [image, weights, out] = inBatches(planner, [...inputs, result], 2);
   const groupSize = Math.min(planner.profile.tileThreads ** 2, MOST_THREADS);
   const across = Math.min(groupSize, MOST_ACROSS);
   const down = groupSize / across;

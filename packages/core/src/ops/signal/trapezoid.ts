@@ -51,13 +51,8 @@ function planTrapezoid(
       sliceAlong(operation, samples, samples.ndim + axis, part),
     );
   const sumOf = (dtype: DType, sides: Input[]): GpuArray => {
-    const options = { axis, keepdims: false, outs: undefined };
-    return planReduction(
-      planner,
-      stripFold(inexactOf(dtype)),
-      [...sidesOf(y), ...sides],
-      options,
-    )[0];
+    const [fold, inputs] = [stripFold(inexactOf(dtype)), [...sidesOf(y), ...sides]];
+    return planReduction(planner, fold, inputs, { axis, keepdims: false, outs: undefined })[0];
   };
   if (!isGpuArray(x)) return sumOf(y.dtype, [x]);
   const places = x.ndim === 1 ? x.slice(":", ...Array<null>(-1 - axis).fill(null)) : x;

@@ -38,7 +38,7 @@ const PROGRAMS: Readonly<Record<string, readonly [(x: GpuArray) => GpuArray, num
     1,
   ],
   "meshgrid and unstack": [(x) => meshgrid(...unstack(x.T)).reduce((a, b) => a.add(b)), 1],
-  "a sliding window": [(x) => slidingWindowView(x, 5, { axis: 0 }).mean({ axis: -1 }).abs(), 1],
+  "a sliding window": [(x) => slidingWindowView(x.abs(), 5, { axis: 0 }).mean({ axis: -1 }), 2],
   "cross and vecdot": [(x) => vecdot(cross(x, x.slice(0)), x.slice("::-1")).add(1), 1],
   "kron and trace": [(x) => trace(kron(x, x.T)).mul(2), 2],
   einsum: [(x) => einsum("ij,kj,k->i", x, x, x.slice(":", 0)).add(1), 2],
