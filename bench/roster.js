@@ -20,6 +20,8 @@ const isProgram = doing(
   ...["nBody", "gaussian", "softMinimum", "attention", "sgd", "adam"],
 );
 
+const isCounting = doing("bincount", "histogram", "topk", "median", "unique");
+
 const isBroadcast = ({ operation, inputs }) =>
   operation === "add" && new Set(inputs.map(({ shape }) => shape.join())).size > 1;
 
@@ -57,7 +59,11 @@ export const ROSTER = {
     ...pytorch("graphed", "graphed PyTorch"),
     takes: ({ operation, isRecorded }) => isRecorded || operation === "sinkhorn",
   },
-  jax: { label: "jax.jit", command: ({ on }) => python("with_jax.py", on), takes: isProgram },
+  jax: {
+    label: "jax.jit",
+    command: ({ on }) => python("with_jax.py", on),
+    takes: (workload) => isProgram(workload) || isCounting(workload),
+  },
   cupy: { label: "CuPy", command: () => python("with_cupy.py") },
   clblast: {
     label: "CLBlast",
@@ -74,6 +80,7 @@ export const labelOf = (runner) => ROSTER[runner].label ?? runner;
 export function defaultRunners({ on, suite }) {
   if (on === "cpu") return ["cpu", "opencl", "loops", "clblast"];
   if (suite === "sweep") return ["cuda", "pytorch"];
+  if (suite === "counting") return ["cuda", "opencl", "webgpu", "pytorch", "cupy", "jax"];
   if (suite === "programs") {
     return ["cuda", "opencl", "webgpu", "pytorch", "pytorch-compiled", "pytorch-graphed", "jax"];
   }

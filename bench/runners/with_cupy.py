@@ -22,6 +22,12 @@ def sinkhorn(kernel, steps):
     return v
 
 
+def topk(a, k):
+    """CuPy's argpartition is a whole sort too."""
+    indices = cp.argsort(a)[:, : -k - 1 : -1]
+    return cp.take_along_axis(a, indices, 1), indices
+
+
 OPERATIONS = {
     "copy": lambda a: a.copy(),
     "permute": cp.ascontiguousarray,
@@ -34,6 +40,11 @@ OPERATIONS = {
     "sumOnHost": lambda a: a.sum().item(),
     "maxAndArgmax": lambda a, axis: (a.max(axis), a.argmax(axis)),
     "cosine": lambda a, b: (a * b).sum(1) / cp.sqrt((a * a).sum(1) * (b * b).sum(1)),
+    "bincount": lambda a, bins: cp.bincount(a, minlength=bins),
+    "histogram": lambda a, weights=None, *, bins: cp.histogram(a, bins, (0, 1), weights=weights),
+    "topk": topk,
+    "median": lambda a: cp.median(a, -1),
+    "unique": cp.unique,
     "matmul": cp.matmul,
     "gemv": cp.matmul,
     "gemvBatch": lambda a, x: (a @ x[:, :, None])[:, :, 0],

@@ -30,13 +30,23 @@ PROGRAMS = programs_in(
     arange=jnp.arange,
 )
 
+OPERATIONS = {
+    **PROGRAMS,
+    "bincount": lambda a, bins: jnp.bincount(a, length=bins),
+    "histogram": lambda a, weights=None, *, bins: jnp.histogram(a, bins, (0, 1), weights),
+    "topk": lambda a, k: tuple(jax.lax.top_k(a, k)),
+    "median": lambda a: jnp.median(a, -1),
+    "unique": jnp.unique,
+}
+
 latest = None
 
 
 @functools.cache
-def jitted(operation, updates):
-    """JAX updates an input in place when it is donated."""
-    return jax.jit(PROGRAMS[operation], donate_argnums=tuple(range(updates)))
+def jitted(operation, updates, **options):
+    """JAX updates an input in place when it is donated. It compiles no shape that depends on data."""
+    call = functools.partial(OPERATIONS[operation], **options)
+    return call if operation == "unique" else jax.jit(call, donate_argnums=tuple(range(updates)))
 
 
 def prepare(task):
@@ -45,7 +55,7 @@ def prepare(task):
         for position, spec in enumerate(task["inputs"])
     ]
     updates = task.get("updates", 0)
-    program = jitted(task["operation"], updates)
+    program = jitted(task["operation"], updates, **task.get("options", {}))
 
     def step():
         global latest
@@ -67,7 +77,7 @@ serve(
         "device": {"name": DEVICE.device_kind, "kind": KIND},
         "versions": {"JAX": jax.__version__},
     },
-    operations=PROGRAMS,
+    operations=OPERATIONS,
     prepare=prepare,
     # Calls run in order, so the last one finishes last.
     drain=lambda: jax.block_until_ready(latest),

@@ -49,6 +49,13 @@ def sinkhorn(kernel, steps):
     return v
 
 
+def histogram(x, weights=None, *, bins):
+    """torch.histogram runs only on the CPU, and histc takes no weights."""
+    if weights is None:
+        return torch.histc(x, bins, 0, 1)
+    return torch.bincount((x * bins).int(), weights, bins)
+
+
 def in_place(program):
     def update(*arrays):
         for x, value in zip(arrays, program(*arrays)):
@@ -83,6 +90,11 @@ EAGER = {
     "cosine": torch.nn.functional.cosine_similarity,
     "sort": lambda a: torch.sort(a).values,
     "cumsum": lambda a, axis: torch.cumsum(a, axis),
+    "bincount": lambda a, bins: torch.bincount(a, minlength=bins),
+    "histogram": histogram,
+    "topk": lambda a, k: tuple(a.topk(k)),
+    "median": lambda a: a.median() if a.ndim == 1 else a.median(-1).values,
+    "unique": torch.unique,
     "matmul": torch.matmul,
     "gemv": torch.mv,
     "gemvBatch": lambda a, x: torch.bmm(a, x[:, :, None])[:, :, 0],

@@ -1,11 +1,12 @@
 import { ArgumentError } from "@gpuarray/core";
+import { counting } from "./suites/counting.js";
 import { programs } from "./suites/programs.js";
 import { shrunkBy } from "./suites/scale.js";
 import { sweep } from "./suites/sweep.js";
 import { targets, yardsticks } from "./suites/targets.js";
 import type { Work, Workload } from "./workload.js";
 
-const SUITES = { targets, sweep, programs };
+const SUITES = { targets, sweep, programs, counting };
 
 export type SuiteName = keyof typeof SUITES;
 

@@ -1,4 +1,4 @@
-import type { Device, DType, GpuArray } from "@gpuarray/core";
+import { isGpuArray, type Device, type DType, type GpuArray } from "@gpuarray/core";
 import type { Input } from "./inputs.js";
 import type { Oracle } from "./probes.js";
 
@@ -82,15 +82,13 @@ export function typed<D extends DType>(x: GpuArray, dtype: D): GpuArray<D> {
 
 export const floats = (x: GpuArray): GpuArray<"float32"> => typed(x, "float32");
 
-type Allocated = GpuArray | (Disposable & { values: GpuArray; indices: GpuArray });
-
-/** The `start` of the usual workload: one call, whose result is allocated and freed. */
+/** The `start` of the usual workload: one call, whose results are allocated and freed. */
 export const calling =
-  (call: (...arrays: GpuArray[]) => Allocated): Workload["start"] =>
+  (call: (...arrays: GpuArray[]) => Disposable): Workload["start"] =>
   (arrays, { own }) => ({
     step: () => call(...arrays)[Symbol.dispose](),
     outputs() {
       const result = own(call(...arrays));
-      return "values" in result ? [result.values, result.indices] : [result];
+      return isGpuArray(result) ? [result] : Object.values(result).filter(isGpuArray);
     },
   });

@@ -12,20 +12,15 @@ import {
 import { heat, layerNormGelu, nBody, rmsNorm, softMinimum } from "../families/programs.js";
 import { adam, sgd } from "../families/training.js";
 import { input } from "../inputs.js";
-import type { Limit, Target, Workload } from "../workload.js";
+import type { Limit, Workload } from "../workload.js";
 import type { Scale } from "./scale.js";
-import { aim, cuda, PORTABLE } from "./targets.js";
+import { aim, cuda, PORTABLE, shares } from "./targets.js";
 
 const ALL = ["cuda", ...PORTABLE];
 
 const limit = (workload: Workload, ...limits: Limit[]): Workload => ({ ...workload, limits });
 
 const launches = (most: number): Limit => ({ runners: ALL, launches: most });
-
-const shares = (webgpu: number): Target[] => [
-  { runner: "opencl", against: ["cuda"], ratio: 0.9 },
-  { runner: "webgpu", against: ["cuda"], ratio: webgpu },
-];
 
 export function programs({ side, count }: Scale): Workload[] {
   const [n, rows, columns] = [side(8192), side(16_384), side(4096)];

@@ -26,11 +26,13 @@ const cpu = (ratio: number): Target => ({ runner: "cpu", against: ["loops"], rat
 const portable = (ratio: number, against: string[]): Target[] =>
   PORTABLE.map((runner) => ({ runner, against, ratio }));
 
-const memoryBound = (ratio: number): Target[] => [
-  cuda(ratio),
+/** What OpenCL and WebGPU should reach of our CUDA. */
+export const shares = (webgpu: number): Target[] => [
   { runner: "opencl", against: ["cuda"], ratio: 0.9 },
-  { runner: "webgpu", against: ["cuda"], ratio: 0.8 },
+  { runner: "webgpu", against: ["cuda"], ratio: webgpu },
 ];
+
+const memoryBound = (ratio: number): Target[] => [cuda(ratio), ...shares(0.8)];
 
 /** A share of the rate that the same backend reaches on another workload. */
 const shareOf = ({ name }: Workload, ratio: number, runners: string[]): Target[] =>
