@@ -23,3 +23,17 @@ test("a distribution takes only its own kind of dtype", () => {
   // @ts-expect-error Integers have no default range.
   random.integers(3, {});
 });
+
+test("counts are integers, and picks have the dtype of what they are picked from", () => {
+  expectTypeOf(random.exponential(3).dtype).toEqualTypeOf<"float32">();
+  expectTypeOf(random.gamma(3, { alpha: 2, dtype: "float64" }).dtype).toEqualTypeOf<"float64">();
+  expectTypeOf(random.beta(3, { a: 1, b: 2 }).dtype).toEqualTypeOf<"float32">();
+  expectTypeOf(random.poisson(3).dtype).toEqualTypeOf<"int32">();
+  expectTypeOf(
+    random.binomial(3, { n: 9n, p: 0.5, dtype: "int64" }).dtype,
+  ).toEqualTypeOf<"int64">();
+  expectTypeOf(random.choice(3, { a: 5, p: random.uniform(5) }).dtype).toEqualTypeOf<"int32">();
+  expectTypeOf(random.choice(3, { a: random.uniform(5) }).dtype).toEqualTypeOf<"float32">();
+  // @ts-expect-error A gamma has no default alpha.
+  random.gamma(3, { scale: 2 });
+});

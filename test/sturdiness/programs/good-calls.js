@@ -225,9 +225,16 @@ export function goodCalls(backend, device, lent) {
     random: [
       device.random({ seed: 1 }),
       {
+        beta: [[3], { a: 1, b: 2 }],
+        binomial: [[3], { n: 5, p: 0.5 }],
+        choice: [[2], { a: v, p: device.ones(3), replace: false, axis: 0 }],
+        exponential: [[3], { scale: 2 }],
+        gamma: [[3], { alpha: 2, scale: 2 }],
         integers: [[3], { high: 5 }],
         normal: [[3]],
         permutation: [3],
+        poisson: [[3], { lam: 2 }],
+        shuffle: [m, { axis: 1 }],
         uniform: [[3]],
       },
     ],

@@ -12,34 +12,34 @@ import { log, logExtended } from "./logarithm.js";
 import { isOdd, isWhole } from "./power.js";
 
 /** The Bernoulli numbers B₂, B₄, B₆, ... */
-const BERNOULLI = [1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510];
+export const BERNOULLI = [1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510];
 
 const STIRLING = BERNOULLI.map((b, k) => b / ((2 * k + 1) * (2 * k + 2)));
 
 /** Where Stirling's series has reached the precision of float64. */
-const STIRLING_FROM = 12;
+export const STIRLING_FROM = 12;
 
 /** (sin πr / πr - 1) / r², in powers of r². */
 const SINC = range(11).map((k) => (-(Math.PI ** 2)) ** (k + 1) / factorial(2 * k + 3));
 
-/** ζ(s) - 1, by Euler and Maclaurin's summation. */
-function zetaLessOne(s: number): number {
-  const n = 20;
+/** Hurwitz's ζ: the sum of (first + k)^-s over all k, by Euler and Maclaurin's summation. */
+export function zeta(s: number, first: number): number {
+  const n = first + 18;
   const corrections = BERNOULLI.map(
     (b, k) =>
       (b * factorial(s + 2 * k)) / (factorial(s - 1) * factorial(2 * k + 2) * n ** (s + 2 * k + 1)),
   );
-  const terms = [...range(n - 2).map((k) => (k + 2) ** -s), n ** (1 - s) / (s - 1), n ** -s / 2];
+  const terms = [...range(18).map((k) => (k + first) ** -s), n ** (1 - s) / (s - 1), n ** -s / 2];
   return [...terms, ...corrections].reduceRight((sum, term) => sum + term);
 }
 
 /** ln Γ(root + t) / t for the roots 1 and 2, in powers of t. Euler's constant gives the slopes. */
 const seriesAt = (root: 1 | 2, count: number): number[] => [
   root === 1 ? -0.5772156649015329 : 0.42278433509846713,
-  ...range(count - 1).map((k) => ((-1) ** k * (zetaLessOne(k + 2) + (2 - root))) / (k + 2)),
+  ...range(count - 1).map((k) => ((-1) ** k * (zeta(k + 2, 2) + (2 - root))) / (k + 2)),
 ];
 
-const logOf = (x: Extended): Extended =>
+export const logOf = (x: Extended): Extended =>
   logExtended(x.high).add(new Extended(x.low.eq(0).select(0, x.low.div(x.high))));
 
 /** ln Γ(z), for a `z` of at least `STIRLING_FROM`. */
@@ -87,7 +87,7 @@ function logGamma(x: Value): Extended {
   return new Extended(signed(high), signed(low)).add(logOf(divisor).neg());
 }
 
-const isPole = (x: Value): Value => x.le(0).and(isWhole(x));
+export const isPole = (x: Value): Value => x.le(0).and(isWhole(x));
 
 export const gamma = mathFunction("gamma", {
   real(x) {

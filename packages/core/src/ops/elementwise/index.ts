@@ -3,6 +3,7 @@ export * from "./bitwise.js";
 export * from "./classification.js";
 export * from "./comparison.js";
 export * from "./logic.js";
+export { nanToNum } from "./nan-to-num.js";
 export * from "./parts.js";
 export { ceil, floor, rint, round, trunc } from "./rounding.js";
 export { clip, where } from "./selection.js";

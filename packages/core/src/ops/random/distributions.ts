@@ -5,7 +5,7 @@ import { repeat, variable, when } from "../../ir/control.js";
 import { constant } from "../../ir/machine.js";
 import { opaque, polynomial } from "../../ir/maths/bits.js";
 import { factorial } from "../../ir/maths/coefficients.js";
-import { log } from "../../ir/maths/logarithm.js";
+import { log, log1p } from "../../ir/maths/logarithm.js";
 import { sqrt } from "../../ir/maths/roots.js";
 import type { Value } from "../../ir/value.js";
 import { range } from "../../layout/shape.js";
@@ -36,7 +36,7 @@ export const uniform: Distribution = (bits, parameters, dtype) => {
 };
 
 /** A fraction in (0, 1). The normal's tails come from its small values, so float32 uses every bit. */
-const openFraction = (bits: Value): Value =>
+export const openFraction = (bits: Value): Value =>
   bits.dtype === "uint64"
     ? fraction(bits.or(1 << 11), "float64")
     : bits
@@ -66,15 +66,33 @@ function onCircle(bits: Value, radius: Value): Value[] {
   return [isSwapped.select(sin, cos), isSwapped.select(cos, sin)].map((x) => x.mul(signed));
 }
 
-/** The Box-Muller transform, which makes two numbers from two. */
+/** The Box-Muller transform, which makes two standard normals from two words. */
+export const normalPair = (radius: Value, angle: Value): Value[] =>
+  onCircle(angle, sqrt(log(openFraction(radius)).mul(-2)));
+
 export const normal: Distribution = (bits, parameters, dtype) => {
   const [loc, scale] = parameters.map((parameter) => parameter.astype(workingOf(dtype)));
   const words = bits();
-  return range(words.length / 2).flatMap((pair) => {
-    const radius = sqrt(log(openFraction(words[2 * pair])).mul(-2));
-    return onCircle(words[2 * pair + 1], radius).map((x) => x.mul(scale).add(loc));
-  });
+  return range(words.length / 2)
+    .flatMap((pair) => normalPair(words[2 * pair], words[2 * pair + 1]))
+    .map((x) => x.mul(scale).add(loc));
 };
+
+/** -ln u. A fraction near 1 is known by its distance from 1, so that both tails use every bit. */
+export function standardExponential(bits: Value): Value {
+  const u = openFraction(bits);
+  return u
+    .lt(0.5)
+    .select(log(u), log1p(openFraction(bits.not()).neg()))
+    .neg();
+}
+
+export const exponential: Distribution = (bits, [scale], dtype) =>
+  bits().map((word) => standardExponential(word).mul(scale.astype(workingOf(dtype))));
+
+/** The parameters of `integers`, for words of some bits. */
+export const integerParameters = (low: bigint, count: bigint, bits: number): bigint[] =>
+  [low, count, (1n << BigInt(bits)) % count].map((x) => BigInt.asUintN(bits, x));
 
 /**
  * `low` plus a remainder by `count`, where 0 stands for every value of a word. Words below `surplus`

@@ -14,7 +14,11 @@ import { philox } from "./philox.js";
 export type Bits = (attempt?: Value) => Value[];
 
 /** One element of `dtype` for each of a block's integers. */
-export type Distribution = (bits: Bits, parameters: Value[], dtype: DType) => Value[];
+export interface Distribution {
+  (bits: Bits, parameters: Value[], dtype: DType): Value[];
+  /** For one that makes a single element of a block, which it gets as uint32s in any dtype. */
+  readonly perBlock?: 1;
+}
 
 /** The state is the seed, then the number of draws so far. */
 const [SEED, DRAWS] = [0, 1];
@@ -25,11 +29,12 @@ const ATTEMPT_SHIFT = 16;
 export const createState = (context: Context, seed: bigint): GpuArray =>
   context.upload("random", encode([seed, 0n], "uint64"), [2], "uint64");
 
-const perBlock = (dtype: DType): number => (itemSize(dtype) === 8 ? 2 : 4);
+const widthOf = ({ perBlock }: Distribution, dtype: DType): number =>
+  perBlock ?? (itemSize(dtype) === 8 ? 2 : 4);
 
-const wordsOf = (x: Value): Value[] => [x, x.shr(32)].map((half) => half.astype("uint32"));
+export const wordsOf = (x: Value): Value[] => [x, x.shr(32)].map((half) => half.astype("uint32"));
 
-const fromWords = (low: Value, high: Value): Value =>
+export const fromWords = (low: Value, high: Value): Value =>
   high.astype("uint64").shl(32).or(low.astype("uint64"));
 
 interface Args {
@@ -47,7 +52,7 @@ const drawTemplate: Template<Args, Distribution> = {
   name: "draw",
   fills: true,
   body(k, { state, out, parameters, blocks, blocksPerThread }, distribution) {
-    const width = perBlock(out.dtype);
+    const width = widthOf(distribution, out.dtype);
     const [key, draw] = [SEED, DRAWS].map((i) => wordsOf(state.load(k.index(i))));
     const scalars = parameters.map((parameter) => parameter.at());
 
@@ -56,7 +61,7 @@ const drawTemplate: Template<Args, Distribution> = {
       const bits: Bits = (attempt) => {
         const marked = attempt ? high.or(attempt.shl(ATTEMPT_SHIFT)) : high;
         const [a, b, c, d] = philox([low, marked, ...draw], key);
-        return width === 4 ? [a, b, c, d] : [fromWords(a, b), fromWords(c, d)];
+        return width === 2 ? [fromWords(a, b), fromWords(c, d)] : [a, b, c, d];
       };
       const values = distribution(bits, scalars, out.dtype);
       const start = block.mul(width);
@@ -90,7 +95,7 @@ export function planDraw(
   parameters: readonly ScalarArgument[],
 ): GpuArray {
   const out = planner.allocate(shape, dtype);
-  const blocks = ceilDiv(out.size, perBlock(dtype));
+  const blocks = ceilDiv(out.size, widthOf(distribution, dtype));
   const { groupSize, vectorsPerThread, fillingGroups } = planner.profile;
   const rounds = ceilDiv(blocks, 4 * fillingGroups * groupSize * vectorsPerThread);
   const blocksPerThread = vectorsPerThread * Math.min(Math.max(rounds, 1), MOST_ROUNDS);

@@ -1,64 +1,41 @@
-import { checkInteger, checkOptions, run } from "../../api/arguments.js";
-import { DISPOSE, INTERNALS, type GpuArray } from "../../api/array.js";
-import type { Context, Planner } from "../../api/context.js";
+import { checkArray, checkFlag, checkInteger, checkOptions, run } from "../../api/arguments.js";
+import { DISPOSE, INTERNALS, isGpuArray, type GpuArray } from "../../api/array.js";
+import type { Context } from "../../api/context.js";
 import { ScalarArgument } from "../../api/launch.js";
 import type {
+  BetaOptions,
+  BinomialOptions,
+  ChoiceOptions,
+  ExponentialOptions,
+  GammaOptions,
   IntegersOptions,
   NormalOptions,
+  PoissonOptions,
   RandomGenerator,
   RandomOptions,
   UniformOptions,
 } from "../../api/random.js";
-import {
-  checkDType,
-  integerRange,
-  isFloat,
-  isInteger,
-  itemSize,
-  type DType,
-  type FloatDType,
-  type IntegerDType,
-} from "../../dtype/dtypes.js";
+import { itemSize, type DType, type FloatDType, type IntegerDType } from "../../dtype/dtypes.js";
 import { workingOf } from "../../dtype/promotion.js";
-import { ROUNDING } from "../../dtype/rounding.js";
-import { ArgumentError, DisposedError, DTypeError, show } from "../../errors.js";
-import { orderByMerging } from "../../kernels/sort-merge.js";
+import { ArgumentError, DisposedError } from "../../errors.js";
 import { checkShape } from "../../layout/shape.js";
+import { planChoice, planPermutation, planShuffle } from "./choice.js";
+import { binomialParameters, counts, GREATEST_COUNT, poissonParameters } from "./counts.js";
 import * as distributions from "./distributions.js";
 import { createState, planDraw, type Distribution } from "./draw.js";
+import { beta, betaParameters, gamma, gammaParameters } from "./gamma.js";
+import {
+  checkFinite,
+  checkFloatDType,
+  checkIntegerDType,
+  checkSeed,
+  checkSize,
+  checkUpTo,
+  checkWhole,
+} from "./parameters.js";
 
-function checkFloatDType(operation: string, dtype: unknown = "float32"): FloatDType {
-  checkDType(operation, dtype);
-  if (isFloat(dtype)) return dtype;
-  throw new DTypeError(
-    `${operation}: ${dtype} is no float dtype. Use float16, float32 or float64.`,
-  );
-}
-
-/** `value` rounded to `dtype`. */
-function checkFinite(operation: string, name: string, value: unknown, dtype: FloatDType): number {
-  const rounded = typeof value === "number" ? ROUNDING[dtype](value) : NaN;
-  if (Number.isFinite(rounded)) return rounded;
-  throw new ArgumentError(
-    `${operation}: ${name} must be a number that is finite in ${dtype}, not ${show(value)}.`,
-  );
-}
-
-function checkWhole(operation: string, name: string, value: unknown): bigint {
-  if (typeof value === "bigint" || Number.isInteger(value)) return BigInt(value as number | bigint);
-  throw new ArgumentError(`${operation}: ${name} must be an integer, not ${show(value)}.`);
-}
-
-function checkSeed(given: unknown): bigint {
-  if (given === undefined) return crypto.getRandomValues(new BigUint64Array(1))[0];
-  const seed = checkWhole("random", "seed", given);
-  if (seed === BigInt.asUintN(64, seed)) return seed;
-  throw new ArgumentError(`random: seed must be from 0 to 2^64 - 1, not ${show(given)}.`);
-}
-
-/** The order of random keys, which at 64 bits almost never tie. */
-const planPermutation = (planner: Planner, state: GpuArray, n: number): GpuArray<"int32"> =>
-  orderByMerging(planner, planDraw(planner, state, distributions.rawBits, [n], "uint64", []));
+/** Counts go past this too seldom to matter. */
+const reachOf = (mean: number): bigint => BigInt(Math.ceil(mean + 10 * Math.sqrt(mean)));
 
 export class PhiloxGenerator implements RandomGenerator {
   declare [Symbol.dispose]: () => void;
@@ -89,32 +66,83 @@ export class PhiloxGenerator implements RandomGenerator {
     const { loc = 0, scale = 1 } = checked;
     const dtype = checkFloatDType("normal", checked.dtype);
     checkFinite("normal", "loc", loc, dtype);
-    checkFinite("normal", "scale", scale, dtype);
-    if (scale < 0) throw new ArgumentError(`normal: scale must be at least 0, not ${scale}.`);
+    checkSize("normal", "scale", scale, dtype);
     return this.#draw("normal", distributions.normal, shape, dtype, [loc, scale]);
   }
 
   integers<D extends IntegerDType>(shape: unknown, options: IntegersOptions<D>): GpuArray<D> {
     const checked = checkOptions("integers", options, ["low", "high", "dtype"]);
-    const { low: from = 0, high: to, dtype = "int32" } = checked;
-    checkDType("integers", dtype);
-    if (!isInteger(dtype)) {
-      throw new DTypeError(`integers: ${show(dtype)} is no integer dtype. Use astype afterwards.`);
-    }
+    const { low: from = 0, high: to } = checked;
     const [low, high] = [checkWhole("integers", "low", from), checkWhole("integers", "high", to)];
     if (low >= high)
       throw new ArgumentError(`integers: low ${low} must be less than high ${high}.`);
-    const [min, max] = integerRange(dtype);
-    if (low < min || high - 1n > max) {
-      throw new DTypeError(
-        `integers: ${low} to ${high - 1n} do not all fit in ${dtype}. Choose another dtype.`,
-      );
-    }
+    const dtype = checkIntegerDType("integers", low, high - 1n, checked.dtype);
     const bits = itemSize(dtype) === 8 ? 64 : 32;
-    const count = high - low;
-    const surplus = (1n << BigInt(bits)) % count;
-    const parameters = [low, count, surplus].map((x) => BigInt.asUintN(bits, x));
+    const parameters = distributions.integerParameters(low, high - low, bits);
     return this.#draw("integers", distributions.integers, shape, dtype, parameters);
+  }
+
+  exponential<D extends FloatDType>(shape: unknown, options?: ExponentialOptions<D>): GpuArray<D> {
+    const checked = checkOptions("exponential", options, ["scale", "dtype"]);
+    const { scale = 1 } = checked;
+    const dtype = checkFloatDType("exponential", checked.dtype);
+    checkSize("exponential", "scale", scale, dtype);
+    return this.#draw("exponential", distributions.exponential, shape, dtype, [scale]);
+  }
+
+  gamma<D extends FloatDType>(shape: unknown, options: GammaOptions<D>): GpuArray<D> {
+    const checked = checkOptions("gamma", options, ["alpha", "scale", "dtype"]);
+    const { scale = 1 } = checked;
+    const dtype = checkFloatDType("gamma", checked.dtype);
+    const alpha = checkSize("gamma", "alpha", checked.alpha, workingOf(dtype) as FloatDType);
+    const parameters = gammaParameters(alpha, checkSize("gamma", "scale", scale, dtype));
+    return this.#draw("gamma", gamma, shape, dtype, parameters);
+  }
+
+  beta<D extends FloatDType>(shape: unknown, options: BetaOptions<D>): GpuArray<D> {
+    const checked = checkOptions("beta", options, ["a", "b", "dtype"]);
+    const dtype = checkFloatDType("beta", checked.dtype);
+    const [a, b] = (["a", "b"] as const).map((name) =>
+      checkSize("beta", name, checked[name], workingOf(dtype) as FloatDType, "above"),
+    );
+    return this.#draw("beta", beta, shape, dtype, betaParameters(a, b));
+  }
+
+  poisson<D extends IntegerDType>(shape: unknown, options?: PoissonOptions<D>): GpuArray<D> {
+    const checked = checkOptions("poisson", options, ["lam", "dtype"]);
+    const { lam = 1 } = checked;
+    const reach = reachOf(checkUpTo("poisson", "lam", lam, GREATEST_COUNT));
+    const dtype = checkIntegerDType("poisson", 0n, reach, checked.dtype);
+    return this.#draw("poisson", counts, shape, dtype, poissonParameters(lam));
+  }
+
+  binomial<D extends IntegerDType>(shape: unknown, options: BinomialOptions<D>): GpuArray<D> {
+    const checked = checkOptions("binomial", options, ["n", "p", "dtype"]);
+    const n = checkWhole("binomial", "n", checked.n);
+    const p = checkUpTo("binomial", "p", checked.p, 1);
+    const reach = reachOf(checkUpTo("binomial", "n", Number(n), GREATEST_COUNT) * p);
+    const dtype = checkIntegerDType("binomial", 0n, n < reach ? n : reach, checked.dtype);
+    return this.#draw("binomial", counts, shape, dtype, binomialParameters(n, p));
+  }
+
+  choice<D extends DType>(shape: unknown, options: ChoiceOptions<D>): GpuArray<D> {
+    const checked = checkOptions("choice", options, ["a", "p", "replace", "axis"]);
+    const { a, p, replace = true, axis = 0 } = checked;
+    return run(
+      "choice",
+      planChoice,
+      this.#stateFor("choice"),
+      checkShape("choice", shape),
+      isGpuArray(a) ? a : checkInteger("choice", "a, unless it is a GpuArray,", a, 0),
+      p === undefined ? p : checkArray("choice", "p", p),
+      checkFlag("choice", "replace", replace),
+      axis,
+    ) as GpuArray<D>;
+  }
+
+  shuffle(x: GpuArray, options?: { readonly axis?: number }): void {
+    const { axis = 0 } = checkOptions("shuffle", options, ["axis"]);
+    run("shuffle", planShuffle, this.#stateFor("shuffle"), checkArray("shuffle", "x", x), axis);
   }
 
   permutation(n: number): GpuArray<"int32"> {

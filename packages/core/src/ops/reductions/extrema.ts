@@ -36,7 +36,7 @@ const indexOnly: Fold["finish"] = ([, index]) => [firstIfNone(index)];
 const valueAndIndex: Fold["finish"] = ([value, index]) => [value, firstIfNone(index)];
 
 /** Each element's index among the reduced axes, flattened in the order in which they were given. */
-function flatIndices(planner: Planner, x: GpuArray, axis: unknown): Positions {
+export function flatIndices(planner: Planner, x: GpuArray, axis: unknown): Positions {
   const [shape, axes] = reducedAxes(planner, [x], axis);
   const { strides } = contiguous(axes.map((reduced) => shape[reduced]));
   return new Positions({
@@ -80,44 +80,43 @@ export type IndexReduction = <T extends IndexDType = "int32", Out extends MaybeA
   options?: ReduceOptions<Out> & DTypeOption<T>,
 ) => Result<NoInfer<T>, Out>;
 
-function extremeValue(extreme: Extreme): ValueReduction {
+export function extremeValue(name: string, extreme: Extreme, body = planValue): ValueReduction {
   return ((x: GpuArray, options?: ReduceOptions) => {
     if (isGpuArray(options)) {
-      throw new ArgumentError(`${extreme}: it reduces one array. ${extreme}imum compares two.`);
+      throw new ArgumentError(`${name}: it reduces one array. ${extreme}imum compares two.`);
     }
-    const checked = checkReduce(extreme, checkOptions(extreme, options, REDUCE_OPTIONS));
-    return run(extreme, planValue, extreme, checkArray(extreme, "x", x), checked);
+    const checked = checkReduce(name, checkOptions(name, options, REDUCE_OPTIONS));
+    return run(name, body, extreme, checkArray(name, "x", x), checked);
   }) as ValueReduction;
 }
 
-function extremeIndex(extreme: Extreme): IndexReduction {
-  const name = `arg${extreme}`;
+export const planPlace = (
+  planner: Planner,
+  extreme: Extreme,
+  x: GpuArray,
+  dtype: IndexDType,
+  options: Reduce,
+): GpuArray => planIndex(planner, extreme, indexOnly, x, dtype, options)[0];
+
+export function extremeIndex(name: string, extreme: Extreme, body = planPlace): IndexReduction {
   return ((x: GpuArray, options?: ReduceOptions & DTypeOption) => {
     const checked = checkOptions(name, options, [...REDUCE_OPTIONS, "dtype"]);
     const dtype = checkIndexDType(name, checked.dtype);
-    return run(
-      name,
-      planIndex,
-      extreme,
-      indexOnly,
-      checkArray(name, "x", x),
-      dtype,
-      checkReduce(name, checked),
-    )[0];
+    return run(name, body, extreme, checkArray(name, "x", x), dtype, checkReduce(name, checked));
   }) as IndexReduction;
 }
 
 /** The least element over some axes, or NaN if there is one. */
-export const min = extremeValue("min");
+export const min = extremeValue("min", "min");
 
 /** The greatest element over some axes, or NaN if there is one. */
-export const max = extremeValue("max");
+export const max = extremeValue("max", "max");
 
 /** The index of the first least element, or first NaN. Several axes are flattened as given. */
-export const argmin = extremeIndex("min");
+export const argmin = extremeIndex("argmin", "min");
 
 /** The index of the first greatest element, or first NaN. Several axes are flattened as given. */
-export const argmax = extremeIndex("max");
+export const argmax = extremeIndex("argmax", "max");
 
 /** `max` and `argmax` in one pass over `x`. */
 export function maxAndArgmax<D extends DType, T extends IndexDType = "int32">(

@@ -47,7 +47,7 @@ const prodFold = variants((dtype: DType): Fold => ({
   combine: ([a], [b]) => [a.mul(b)],
 }));
 
-function planSum(
+export function planSum(
   planner: Planner,
   x: GpuArray,
   dtype: DType | undefined,
@@ -58,7 +58,7 @@ function planSum(
   return planReduction(planner, fold, [x], options)[0];
 }
 
-function planProd(
+export function planProd(
   planner: Planner,
   x: GpuArray,
   dtype: DType | undefined,
@@ -68,21 +68,23 @@ function planProd(
   return planReduction(planner, fold, [x], options)[0];
 }
 
-function planMean(
-  planner: Planner,
+export function meanDType(
+  { operation }: Planner,
   x: GpuArray,
   wanted: DType | undefined,
   options: Reduce,
-): GpuArray {
+): DType {
   const dtype = wanted ?? widenedFor(options.outs?.[0], inexactOf(x.dtype));
-  if (!isInexact(dtype))
-    throw new DTypeError(`mean: ${dtype} cannot hold a mean. Ask for a float dtype.`);
-  return planReduction(planner, meanFold(dtype), [x], options)[0];
+  if (isInexact(dtype)) return dtype;
+  throw new DTypeError(`${operation}: ${dtype} cannot hold a mean. Ask for a float dtype.`);
 }
+
+const planMean: typeof planSum = (planner, x, wanted, options) =>
+  planReduction(planner, meanFold(meanDType(planner, x, wanted, options)), [x], options)[0];
 
 const OPTIONS = [...REDUCE_OPTIONS, "dtype"] as const;
 
-function accumulate(
+export function accumulate(
   operation: string,
   body: typeof planSum,
   x: unknown,

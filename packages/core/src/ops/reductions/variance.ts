@@ -23,13 +23,13 @@ import { isfinite } from "../elementwise/classification.js";
 import { difference } from "./magnitudes.js";
 import { checkSetting } from "./settings.js";
 
-type Spread = "variance" | "std";
+export type Spread = "variance" | "std";
 
 /**
  * Chan's merge of two parts, each a count, a mean and a variance. A sum of squared deviations would
  * overflow sooner than the variance does.
  */
-function merge([m, meanA, varianceA]: Value[], [n, meanB, varianceB]: Value[]): Value[] {
+export function merge([m, meanA, varianceA]: Value[], [n, meanB, varianceB]: Value[]): Value[] {
   const count = m.add(n);
   const each = constant(1, count.dtype).div(count.max(1));
   const [shareA, shareB] = [m.mul(each), n.mul(each)];
@@ -58,7 +58,7 @@ const spreadFold = variants((spread: Spread): Fold => ({
   narrows: true,
 }));
 
-function planSpread(
+export function planSpread(
   planner: Planner,
   spread: Spread,
   x: GpuArray,
@@ -71,24 +71,24 @@ function planSpread(
   return planReduction(planner, spreadFold(spread), [x, pivots], options, [ddof])[0];
 }
 
-interface SpreadOptions<Out extends MaybeArray = MaybeArray> extends ReduceOptions<Out> {
+export interface SpreadOptions<Out extends MaybeArray = MaybeArray> extends ReduceOptions<Out> {
   /** The divisor is the number of elements less this: 0 by default, and 1 for a sample. */
   readonly ddof?: number;
 }
 
-type SpreadReduction = <D extends DType, Out extends MaybeArray = undefined>(
+export type SpreadReduction = <D extends DType, Out extends MaybeArray = undefined>(
   x: GpuArray<D>,
   options?: SpreadOptions<Out>,
 ) => Result<RealOf<InexactOf<D>>, Out>;
 
-function spreadReduction(name: Spread): SpreadReduction {
+export function spreadReduction(name: string, spread: Spread, body = planSpread): SpreadReduction {
   return ((x: GpuArray, options?: SpreadOptions) => {
     const checked = checkOptions(name, options, [...REDUCE_OPTIONS, "ddof"]);
     const { ddof = 0 } = checked;
     return run(
       name,
-      planSpread,
-      name,
+      body,
+      spread,
       checkArray(name, "x", x),
       checkSetting(name, "ddof", ddof),
       checkReduce(name, checked),
@@ -97,7 +97,7 @@ function spreadReduction(name: Spread): SpreadReduction {
 }
 
 /** The mean of `|x - mean(x)|²` over some axes, in one stable pass. It is real. */
-export const variance = spreadReduction("variance");
+export const variance = spreadReduction("variance", "variance");
 
 /** The standard deviation: the square root of `variance`. */
-export const std = spreadReduction("std");
+export const std = spreadReduction("std", "std");

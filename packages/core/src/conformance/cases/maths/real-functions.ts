@@ -40,8 +40,11 @@ const UNARY = {
   sigmoid: special.sigmoid,
   softplus: (x: number) => special.logaddexp(x, 0),
   erf: special.erf,
+  erfc: special.erfc,
+  erfinv: special.erfinv,
   gamma: special.gamma,
   lgamma: special.lgamma,
+  digamma: special.digamma,
 };
 
 const BINARY = {
@@ -53,6 +56,7 @@ const BINARY = {
 
 const FLOORS: Partial<Record<string, RealFunction["floor"]>> = {
   lgamma: (x) => (x < -2 ? 1 : 0),
+  digamma: (x) => (x < 0 ? 1 : 0),
   logaddexp: (a, b) => Math.abs(Math.max(a, b)),
 };
 
@@ -74,6 +78,8 @@ export const REAL_FUNCTIONS: readonly RealFunction[] = [
 
 /** The float32 and the float64 that are nearest to a multiple of π/2. */
 const HARDEST_ANGLES = [16367173 * 2 ** 72, 6381956970095103 * 2 ** 797];
+
+const DIGAMMA_ROOT = 1.4616321449683622;
 
 /** Every pair of edges, then `count` pairs from all the places where formulas change or fail. */
 export function argumentsFor(
@@ -97,6 +103,8 @@ export function argumentsFor(
     () => (Math.round(between(0, 24)) * Math.PI) / 2,
     () => sign() * (top + random.uniform(0, 4)) * random.pick([1, Math.LN2]),
     () => random.integer(-2 * top, 2 * top) / 8,
+    () => DIGAMMA_ROOT + between(-digits, -1),
+    () => Math.sqrt(random.uniform(0, top + digits) * Math.LN2),
   ];
   const edges = edgesOf(dtype).map(Number);
   return [edges.flatMap((a) => edges.map(() => a)), edges.flatMap(() => edges)].map((first) => {

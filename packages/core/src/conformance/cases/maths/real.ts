@@ -14,38 +14,56 @@ import {
   softplus,
   sqrt,
   tanh,
+  type DType,
 } from "../../../index.js";
 import { forDTypes, type Case } from "../../case.js";
 import { HostArray, range } from "../../host-array.js";
 import { FLOATS, roundTo, ulpOf } from "../../numbers.js";
 import { VIEWS } from "../../placement.js";
+import type { Trial } from "../../trial.js";
 import { ALLOWED_ULPS } from "./accuracy.js";
-import { argumentsFor, REAL_FUNCTIONS } from "./real-functions.js";
+import { argumentsFor, REAL_FUNCTIONS, type RealFunction } from "./real-functions.js";
 
 const ulps = ALLOWED_ULPS.real;
+
+/** Compile time grows faster than a kernel does, and these are long already. */
+const isLong = ({ label }: { label: string }): boolean => /gamma|erfc|erfinv/.test(label);
+
+async function checkWholeRange(
+  t: Trial,
+  dtype: DType,
+  functions: readonly RealFunction[],
+): Promise<void> {
+  const inputs = argumentsFor(t.random, dtype, 2000, !t.device.info.features.flushesSubnormals);
+  const formulas = functions.map(({ name, traced, oracle, floor }) => {
+    const expected = HostArray.zip(dtype, inputs, oracle);
+    const absolute = HostArray.zip(dtype, [...inputs, expected], (x, y, exact) =>
+      floor(x, y) > Math.abs(exact) ? ulps * (ulpOf(floor(x, y), dtype) - ulpOf(exact, dtype)) : 0,
+    );
+    return { label: name, traced, expected, ulps, absolute, signedZeros: true };
+  });
+  for (const formula of formulas.filter(isLong)) await t.expectFormulas(inputs, [formula]);
+  await t.expectFormulas(
+    inputs,
+    formulas.filter((formula) => !isLong(formula)),
+  );
+}
+
+const isStatistical = ({ name }: RealFunction): boolean => /erfc|erfinv|digamma/.test(name);
 
 export const cases: Case[] = [
   ...forDTypes(FLOATS, ["float32", "float64"], (dtype) => ({
     name: "maths: real functions are within 4 ULP over their whole range",
-    async run(t) {
-      const inputs = argumentsFor(t.random, dtype, 2000, !t.device.info.features.flushesSubnormals);
-      const formulas = REAL_FUNCTIONS.map(({ name, traced, oracle, floor }) => {
-        const expected = HostArray.zip(dtype, inputs, oracle);
-        const absolute = HostArray.zip(dtype, [...inputs, expected], (x, y, exact) =>
-          floor(x, y) > Math.abs(exact)
-            ? ulps * (ulpOf(floor(x, y), dtype) - ulpOf(exact, dtype))
-            : 0,
-        );
-        return { label: name, traced, expected, ulps, absolute, signedZeros: true };
-      });
-      // Compile time grows faster than a kernel does, and these two are long already.
-      const isLong = ({ label }: { label: string }): boolean => label.endsWith("gamma");
-      for (const formula of formulas.filter(isLong)) await t.expectFormulas(inputs, [formula]);
-      await t.expectFormulas(
-        inputs,
-        formulas.filter((formula) => !isLong(formula)),
-      );
-    },
+    run: (t) =>
+      checkWholeRange(
+        t,
+        dtype,
+        REAL_FUNCTIONS.filter((own) => !isStatistical(own)),
+      ),
+  })),
+  ...forDTypes(FLOATS, ["float32"], (dtype) => ({
+    name: "maths: erfc, erfinv and digamma are within 4 ULP over their whole range",
+    run: (t) => checkWholeRange(t, dtype, REAL_FUNCTIONS.filter(isStatistical)),
   })),
   {
     name: "maths: tanh, log1p and softplus keep their digits at both ends",

@@ -1,17 +1,7 @@
 // The numbers have the distributions that they claim, judged without the stream's definition.
 import { forDTypes, type Case } from "../../case.js";
-import { range } from "../../host-array.js";
 import { epsilonOf, FLOATS } from "../../numbers.js";
-import type { Trial } from "../../trial.js";
-
-const COUNT = 100_000;
-
-/** Checks that `COUNT` trials passed a test with this probability, to five standard deviations. */
-function expectShare(t: Trial, label: string, share: number, passes: (i: number) => boolean): void {
-  const found = range(COUNT).filter(passes).length / COUNT;
-  const allowed = 5 * Math.sqrt((share * (1 - share)) / COUNT);
-  t.assert(Math.abs(found - share) <= allowed, `${label}: expected ${share}, got ${found}`);
-}
+import { COUNT, expectShare } from "./shares.js";
 
 /** The standard normal's probability of exceeding each number. */
 const TAILS = [

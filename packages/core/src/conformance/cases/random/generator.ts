@@ -1,5 +1,15 @@
-import { ArgumentError, DisposedError, DTypeError, ShapeError } from "../../../index.js";
+import {
+  ArgumentError,
+  DisposedError,
+  DTypeError,
+  jit,
+  ShapeError,
+  type GpuArray,
+  type RandomGenerator,
+} from "../../../index.js";
 import type { Case } from "../../case.js";
+import { range } from "../../host-array.js";
+import { download } from "../../placement.js";
 import { Stream } from "./stream.js";
 
 export const generatorCases: Case[] = [
@@ -44,6 +54,39 @@ export const generatorCases: Case[] = [
     },
   },
   {
+    name: "random: each method is one draw, and gives the same under jit and in a replay",
+    tier: "full",
+    async run(t) {
+      const p = t.device.array([1, 2, 3, 4, 5]);
+      const draws = (random: RandomGenerator): GpuArray[] => {
+        const deck = t.device.arange(20);
+        random.shuffle(deck);
+        return [
+          deck,
+          random.exponential(9),
+          random.gamma(9, { alpha: 0.5 }),
+          random.beta(9, { a: 2, b: 3 }),
+          random.poisson(9, { lam: 50 }),
+          random.binomial(9, { n: 99, p: 0.5 }),
+          random.choice(9, { a: p, p }),
+          random.choice(4, { a: 5, p, replace: false }),
+          random.uniform(9),
+        ];
+      };
+      const [plain, traced, recorded] = range(3).map(() => t.device.random({ seed: 3 }));
+      const [jitted, stream] = [jit(draws), new Stream(3n)];
+      using recording = t.device.record(() => draws(recorded));
+      for (let call = 0; call < 3; call++) {
+        if (call > 0) recording.replay();
+        const expected = await Promise.all(draws(plain).map(download));
+        for (const arrays of [jitted(traced), recording.result])
+          for (const [i, array] of arrays.entries()) await t.expect(array, expected[i]);
+        t.equal(expected[8].values, range(9).map(() => stream.uniform(9, "float32"))[8].values);
+      }
+      for (const random of [plain, traced, recorded]) random.dispose();
+    },
+  },
+  {
     name: "random: bad arguments are refused, and use up no draw",
     async run(t) {
       for (const seed of [-1, 0.5, 2n ** 64n, "1" as never]) {
@@ -62,6 +105,17 @@ export const generatorCases: Case[] = [
       t.throws(ArgumentError, /less than/, () => random.integers(1, { low: 3, high: 3 }));
       t.throws(DTypeError, /uint8/, () => random.integers(1, { high: 257, dtype: "uint8" }));
       t.throws(DTypeError, /bool/, () => random.integers(1, { high: 2, dtype: "bool" as never }));
+      t.throws(ArgumentError, /exponential: scale/, () => random.exponential(1, { scale: -1 }));
+      for (const alpha of [-1, NaN, 1e39, undefined as never])
+        t.throws(ArgumentError, /gamma: alpha/, () => random.gamma(1, { alpha }));
+      t.throws(ArgumentError, /b must be above 0/, () => random.beta(1, { a: 1, b: 0 }));
+      for (const lam of [-1, NaN, 2e18])
+        t.throws(ArgumentError, /poisson: lam/, () => random.poisson(1, { lam, dtype: "int64" }));
+      t.throws(DTypeError, /fit in int32/, () => random.poisson(1, { lam: 2 ** 31 - 1000 }));
+      for (const n of [-1, 0.5, 2n ** 62n])
+        t.throws(ArgumentError, /binomial: n/, () => random.binomial(1, { n, p: 0 }));
+      t.throws(ArgumentError, /binomial: p/, () => random.binomial(1, { n: 1, p: 1.1 }));
+      t.throws(DTypeError, /int8/, () => random.binomial(1, { n: 128, p: 0.9, dtype: "int8" }));
       for (const n of [-1, 2 ** 31]) {
         t.throws(ArgumentError, /permutation: n/, () => random.permutation(n));
       }

@@ -46,7 +46,7 @@ export const total = (terms: readonly number[]): number => terms.reduce((a, b) =
 
 const isNonzero = (x: Element): boolean => magnitude(x) !== 0;
 
-function squaredDeviations(elements: Element[]): number {
+export function squaredDeviations(elements: Element[]): number {
   const mean = times(elements.reduce(plus, 0), 1 / elements.length);
   return total(elements.map((x) => magnitude(minus(x, mean)) ** 2));
 }
