@@ -28,8 +28,8 @@ interface Args {
   readonly out: GpuArray;
   /** Where the results start in the full convolution. */
   readonly first: number;
-  /** How many taps each part takes. */
-  readonly share: number;
+  /** The taps that a block spans. Parts take them in turn, so that neighbouring threads load neighbours. */
+  readonly span: number;
   readonly shape: readonly number[];
   readonly size: number;
 }
@@ -37,17 +37,17 @@ interface Args {
 const overlapTemplate: Template<Args, DType> = {
   name: "overlap",
   fills: true,
-  body(k, { signal, taps, out, first, share, shape, size }, dtype) {
+  body(k, { signal, taps, out, first, span, shape, size }, dtype) {
     k.when(k.globalThread.lt(size), () => {
       const at = unravel(k.globalThread, shape);
       const [batch, [part, result]] = [at.slice(0, -2), at.slice(-2)];
       const place = first.add(result);
-      const start = part.mul(share).max(place.sub(signal.length(-1)).add(1));
-      const stop = part.add(1).mul(share).min(taps.length(-1)).min(place.add(1));
+      const start = place.sub(signal.length(-1)).add(1).max(0).add(part);
+      const stop = taps.length(-1).min(place.add(1));
       const total = k.variable(constant(0, dtype), "total");
-      k.loop({ start, stop, step: BLOCK }, (from) => {
+      k.loop({ start, stop, step: span }, (from) => {
         const sum = k.variable(constant(0, dtype), "sum");
-        k.loop({ start: from, stop: stop.min(from.add(BLOCK)) }, (j) => {
+        k.loop({ start: from, stop: stop.min(from.add(span)), step: out.length(-2) }, (j) => {
           const pair = [signal.at(...batch, 0, place.sub(j)), taps.at(...batch, 0, j)];
           const [x, weight] = pair.map((factor) => factor.astype(dtype));
           sum.set(contracting(() => sum.get().add(x.mul(weight))));
@@ -80,7 +80,7 @@ function convolveInto(
   const [signal, taps, out] = inBatches(planner, [...inputs, sums], 2);
   const { shape, size } = out;
   planner.launch(overlapTemplate, {
-    args: { signal, taps, out, first, share: ceilDiv(count, parts), shape, size },
+    args: { signal, taps, out, first, span: BLOCK * parts, shape, size },
     spec: dtype,
     groups: ceilDiv(size, groupSize),
   });
