@@ -6,11 +6,12 @@ import { checkDType, isComplex, isInexact, type DType } from "../../dtype/dtypes
 import type { InexactOf, Promote } from "../../dtype/inference.js";
 import { inexactOf, promoteAll, realOf, workingOf } from "../../dtype/promotion.js";
 import { DTypeError, ShapeError, show } from "../../errors.js";
-import { conjugate, mapParts, realPart } from "../../ir/complex-parts.js";
+import { mapParts, realPart } from "../../ir/complex-parts.js";
 import { sqrt } from "../../ir/maths/roots.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { layoutOf } from "../../kernels/operands.js";
-import { sameShape } from "../../layout/shape.js";
+import { ceilDiv, sameShape, type Shape } from "../../layout/shape.js";
+import { conj } from "../elementwise/parts.js";
 import { diagonal } from "../shapes/diagonals.js";
 import { average } from "./average.js";
 import { difference } from "./magnitudes.js";
@@ -80,7 +81,31 @@ function centreInto(planner: Planner, x: GpuArray, weights: MaybeArray, out: Gpu
 }
 
 const weigh: Compute = ([deviation, weight]) => [mapParts(deviation, (x) => x.mul(sqrt(weight)))];
-const conjugated: Compute = ([x]) => [conjugate(x)];
+
+/** A matrix product adds its terms in a row, which over many observations would cost digits. */
+const BLOCK = 1024;
+
+/** `d · dᴴ`, for the deviations that `fill` stores. Blocks of observations meet in a tree. */
+function gramOf(
+  planner: Planner,
+  [variables, count]: Shape,
+  dtype: DType,
+  fill: (deviations: GpuArray) => void,
+): GpuArray {
+  // With more variables, longer blocks keep their products no larger than the data.
+  const length = Math.min(count, Math.max(BLOCK, variables));
+  const blocks = count > 0 ? ceilDiv(count, length) : 1;
+  const padded = planner.allocate([variables, blocks * length], dtype);
+  fill(padded.slice(":", { stop: count }));
+  padded.slice(":", { start: count }).assign(0);
+  const [left, right] = [padded, isComplex(dtype) ? conj(padded) : padded].map((x) =>
+    x.reshape([variables, blocks, length]),
+  );
+  return left
+    .transpose([1, 0, 2])
+    .matmul(right.transpose([1, 2, 0]))
+    .sum({ axis: 0 });
+}
 
 function scatterOf(planner: Planner, tables: GpuArray[], settings: Settings): Scatter {
   const rows = rowsOf(planner, tables, settings.rowvar);
@@ -88,22 +113,18 @@ function scatterOf(planner: Planner, tables: GpuArray[], settings: Settings): Sc
   const [f, a] = WEIGHTS.map((name) => weightsOf(planner, settings, name, count));
   const weights = f && a ? f.mul(a) : (f ?? a);
   const variables = rows.reduce((total, { shape }) => total + shape[0], 0);
-  const deviations = planner.allocate([variables, count], workingOf(settings.dtype));
-  let stop = 0;
-  for (const x of rows) {
-    const start = stop;
-    stop += x.shape[0];
-    centreInto(planner, x, weights, deviations.slice({ start, stop }));
-  }
-  // Each factor takes the root of the weight, which keeps the matrix symmetric.
-  if (weights) mapInto(planner, weigh, [deviations, weights], [deviations]);
-  let right = deviations;
-  if (isComplex(right.dtype)) {
-    right = planner.allocate(right.shape, right.dtype);
-    mapInto(planner, conjugated, [deviations], [right]);
-  }
+  const products = gramOf(planner, [variables, count], workingOf(settings.dtype), (deviations) => {
+    let stop = 0;
+    for (const x of rows) {
+      const start = stop;
+      stop += x.shape[0];
+      centreInto(planner, x, weights, deviations.slice({ start, stop }));
+    }
+    // Each factor takes the root of the weight, which keeps the matrix symmetric.
+    if (weights) mapInto(planner, weigh, [deviations, weights], [deviations]);
+  });
   return {
-    products: deviations.matmul(right.transpose()),
+    products,
     total: weights?.sum() ?? new ScalarArgument(count),
     perDegree: a ? average(a, { weights }) : new ScalarArgument(1),
   };

@@ -1,10 +1,8 @@
 // Reductions that pass over NaN, and over complex numbers with a part that is NaN.
-import type { DTypeOption, GpuArray, MaybeArray, ReduceOptions } from "../../api/array.js";
+import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import type { Result } from "../../api/inference.js";
 import { CHECKED, type Complaint, type FaultLogArgument } from "../../api/launch.js";
 import { isInexact, type DType } from "../../dtype/dtypes.js";
-import type { InexactOf, SumOf } from "../../dtype/inference.js";
 import { realOf } from "../../dtype/promotion.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { mapParts } from "../../ir/complex-parts.js";
@@ -25,7 +23,15 @@ import {
 import { variants } from "../../kernels/variants.js";
 import { isfinite } from "../elementwise/classification.js";
 import { extremeIndex, extremeValue, flatIndices, planPlace } from "./extrema.js";
-import { accumulate, meanDType, planProd, planSum } from "./sums.js";
+import {
+  accumulate,
+  meanDType,
+  planProd,
+  planSum,
+  type mean,
+  type prod,
+  type sum,
+} from "./sums.js";
 import { merge, planSpread, spreadReduction, type Spread } from "./variance.js";
 
 const nanAs: Record<0 | 1, Compute> = {
@@ -61,31 +67,15 @@ const planNanmean: typeof planSum = (planner, x, wanted, options) =>
   planReduction(planner, meanFold(meanDType(planner, x, wanted, options)), [x], options)[0];
 
 /** As `sum`, with NaN counting as 0. */
-export function nansum<
-  D extends DType,
-  T extends DType = SumOf<D>,
-  Out extends MaybeArray = undefined,
->(x: GpuArray<D>, options?: ReduceOptions<Out> & DTypeOption<T>): Result<NoInfer<T>, Out> {
-  return accumulate("nansum", planNansum, x, options) as Result<T, Out>;
-}
+export const nansum = ((x, options) => accumulate("nansum", planNansum, x, options)) as typeof sum;
 
 /** As `prod`, with NaN counting as 1. */
-export function nanprod<
-  D extends DType,
-  T extends DType = SumOf<D>,
-  Out extends MaybeArray = undefined,
->(x: GpuArray<D>, options?: ReduceOptions<Out> & DTypeOption<T>): Result<NoInfer<T>, Out> {
-  return accumulate("nanprod", planNanprod, x, options) as Result<T, Out>;
-}
+export const nanprod = ((x, options) =>
+  accumulate("nanprod", planNanprod, x, options)) as typeof prod;
 
 /** The mean of the elements that are not NaN, or NaN if there are none. */
-export function nanmean<
-  D extends DType,
-  T extends DType = InexactOf<D>,
-  Out extends MaybeArray = undefined,
->(x: GpuArray<D>, options?: ReduceOptions<Out> & DTypeOption<T>): Result<NoInfer<T>, Out> {
-  return accumulate("nanmean", planNanmean, x, options) as Result<T, Out>;
-}
+export const nanmean = ((x, options) =>
+  accumulate("nanmean", planNanmean, x, options)) as typeof mean;
 
 const extremeFold = /* @__PURE__ */ variants((extreme: Extreme): Fold => ({
   ...valueFold(extreme),
@@ -159,10 +149,10 @@ const spreadFold = /* @__PURE__ */ variants((spread: Spread): Fold => ({
     return [pivot, count, zero.astype(pivot.dtype), isfinite(pivot).select(zero, NaN)];
   },
   identity: () => [0, 0, 0, 0],
-  combine([pivotA, ...a], [pivotB, count, mean, variance]) {
+  combine([pivotA, ...a], [pivotB, count, meanB, varianceB]) {
     const pivot = a[0].gt(0).select(pivotA, pivotB);
-    const rebased = mapParts(pivotB.sub(pivot), opaque).add(mean);
-    return [pivot, ...merge(a, [count, rebased, variance])];
+    const rebased = mapParts(pivotB.sub(pivot), opaque).add(meanB);
+    return [pivot, ...merge(a, [count, rebased, varianceB])];
   },
   finish([, count, , biased], { extras: [ddof] }) {
     const freedom = count.sub(ddof);

@@ -103,6 +103,21 @@ export const covarianceCases: Case[] = [
     },
   })),
   {
+    name: "reductions: cov loses no digits to many observations",
+    tier: "full",
+    async run(t) {
+      // Equal terms round the same way each time, which is the worst for a long sum.
+      const [count, size] = [100_002, Math.fround(0.1)];
+      const data = Float32Array.from({ length: 17 * count }, (_, i) => (i % 2 ? size : -size));
+      const c = cov(t.device.array(data, { shape: [17, count] }), { bias: true });
+      await t.expect(
+        c,
+        HostArray.from("float32", [17, 17], () => size ** 2),
+        { ulps: 256 },
+      );
+    },
+  },
+  {
     name: "reductions: cov heeds weights, ddof and columns, though a weightless outlier comes first",
     tier: "full",
     async run(t) {
