@@ -67,12 +67,10 @@ function ratioAt(w: number): number {
 function estimate(a: Value): Value {
   const w = log(opaque(a.neg().add(1)).mul(opaque(a.add(1)))).neg();
   const count = byPrecision(a, 10, 15);
-  const near = interpolant((t) => ratioAt(t + 2), [-2, 2], count);
+  const near = interpolant(ratioAt, [0, 4], count);
   // No float below 1 takes √w further.
   const far = interpolant((t) => ratioAt((t + 3) ** 2), [-1, byPrecision(a, 1, 3.01)], count + 2);
-  const ratio = w
-    .lt(4)
-    .select(polynomial(opaque(w.sub(2)), near), polynomial(opaque(sqrt(w).sub(3)), far));
+  const ratio = w.lt(4).select(polynomial(w, near), polynomial(opaque(sqrt(w).sub(3)), far));
   return a.mul(opaque(ratio));
 }
 
