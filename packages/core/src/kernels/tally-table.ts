@@ -30,6 +30,8 @@ export interface TableSpec {
    * as a frequent one soon will, and the other slots' entries go straight to the table.
    */
   readonly isCache: boolean;
+  /** Whether a thread holds back its entries for as long as they have one slot. */
+  readonly holds: boolean;
 }
 
 const NO_SLOT = -1;
@@ -71,20 +73,21 @@ export class GroupTable {
   readonly #cells: readonly SharedArray[];
   /** In a cache, the slot that has each cell. */
   readonly #owners: SharedArray | undefined;
-  /** A thread holds back its entries for as long as they have one slot. */
-  readonly #held: Total;
-  readonly #heldSlot = variable(constant(NO_SLOT, "int32"), "slot");
+  readonly #held: { readonly slot: Variable; readonly total: Total } | undefined;
 
   constructor(
     private readonly k: Builder,
     private readonly args: Traced<TableArgs>,
     private readonly spec: TableSpec,
   ) {
-    const { operator, cells, isCache } = spec;
+    const { operator, cells, isCache, holds } = spec;
     const { dtype } = args.table[0];
     const blank = constant(operator === "add" ? 0 : worst(operator, dtype), dtype);
     this.#blank = args.table.map(() => blank);
-    this.#held = new Total(operator, this.#blank);
+    if (holds) {
+      const slot = variable(args.slots.astype("int32"), "slot");
+      this.#held = { slot, total: new Total(operator, this.#blank) };
+    }
     this.#cells = args.table.map(() => k.shared(dtype, cells, "totals"));
     this.#owners = isCache ? k.shared("int32", cells, "owners") : undefined;
     this.#forEach(isCache ? cells : args.slots.mul(args.copies), (cell) => {
@@ -94,19 +97,23 @@ export class GroupTable {
     k.barrier();
   }
 
-  enter(slot: Value, words: readonly Value[]): void {
-    when(slot.ne(this.#heldSlot.get()), () => {
-      this.#handOver();
-      this.#heldSlot.set(slot.astype("int32"));
-      this.#held.clear();
+  enter(place: Value, value: readonly Value[]): void {
+    const slot = place.astype("int32");
+    const words = value.map((word) => word.astype(this.#blank[0].dtype));
+    const held = this.#held;
+    if (!held) return this.#toGroup(slot, words);
+    when(slot.ne(held.slot.get()), () => {
+      this.#toGroup(held.slot.get(), held.total.words);
+      held.slot.set(slot);
+      held.total.clear();
     });
-    this.#held.fold(words.map((word) => word.astype(this.#blank[0].dtype)));
+    held.total.fold(words);
   }
 
   flush(): void {
     const { k, args, spec } = this;
     const wordsIn = (cell: Value): Value[] => this.#cells.map((word) => word.get(cell));
-    this.#handOver();
+    if (this.#held) this.#toGroup(this.#held.slot.get(), this.#held.total.words);
     k.barrier();
     const owners = this.#owners;
     if (owners)
@@ -119,9 +126,8 @@ export class GroupTable {
     });
   }
 
-  #handOver(): void {
-    const [slot, { words }] = [this.#heldSlot.get(), this.#held];
-    when(slot.ge(0), () => {
+  #toGroup(slot: Value, words: readonly Value[]): void {
+    when(slot.lt(this.args.slots), () => {
       if (!this.#owners) return this.#toCell(this.#copyOf(slot, this.k.thread), words);
       const cell = this.#cacheCellOf(slot);
       const owner = this.#owners.update("compareExchange", cell, slot, constant(NO_SLOT, "int32"));

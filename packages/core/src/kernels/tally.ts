@@ -13,7 +13,7 @@ import { runWidth, spread, withLayout } from "./operands.js";
 import { footprint } from "./reduce.js";
 import { GroupTable, type Operator, type TableArgs, type TableSpec } from "./tally-table.js";
 
-/** An integer for a slot of the table, in row-major order. A negative slot drops it. */
+/** An integer for a slot of the table, in row-major order. One past its end drops it. */
 type Entry = readonly [slot: Value, words: readonly Value[]];
 
 /** Gives the entry for one element of each input. A thread takes the first step only once. */
@@ -83,8 +83,13 @@ const tallyTemplate: Template<Args, Spec> = {
 /** Sizes, slots and counts of entries must all be below this. */
 export const TALLY_LIMIT = 2 ** 31;
 
-/** With more, too few groups would fit on a core to keep memory busy. */
 const SHARED_BYTES = 2 ** 15;
+
+/** A core may have room for only one such table, so its group must be large to keep memory busy. */
+const GROUPS_IN_ONE = 4;
+
+/** With fewer copies, threads that all have one slot would wait too long for each other. */
+const ENOUGH_COPIES = 16;
 
 /** A group takes this many entries for each cell that it must clear and flush, if it can. */
 const ENTRIES_PER_CELL = 4;
@@ -99,7 +104,9 @@ export function tallyInto<Extras>(
   words: readonly GpuArray[],
 ): void {
   const { profile, info } = planner;
-  const { groupSize, fillingGroups, shortestChain, vectorWidth } = profile;
+  const { fillingGroups, shortestChain, vectorWidth } = profile;
+  const wanted = profile.groupSize * (profile.groupSize < WAVE ? 1 : GROUPS_IN_ONE);
+  const groupSize = Math.min(wanted, floorToPowerOfTwo(info.limits.maxGroupSize));
   const [size, slots] = [sizeOf(shape), words[0].size];
   if (size === 0) return;
 
@@ -117,7 +124,7 @@ export function tallyInto<Extras>(
   const batch = Math.min(ceilDiv(2 * vectorWidth, width), vectorWidth, profile.longestUnroll);
 
   const runs = Math.floor(size / width);
-  const steps = Math.max(ceilDiv(runs, groupSize * fillingGroups), shortestChain);
+  const steps = Math.max(ceilDiv(runs, profile.groupSize * fillingGroups), shortestChain);
   const runsPerGroup = ceilDiv(steps, batch) * batch * groupSize;
   const cellsOf = (wordsEach: number): number =>
     floorToPowerOfTwo(Math.min(SHARED_BYTES, info.limits.maxSharedBytes) / (4 * wordsEach));
@@ -146,7 +153,9 @@ export function tallyInto<Extras>(
       batch,
       cells,
       isCache,
+      holds: copies < ENOUGH_COPIES,
     },
+    groupSize,
     groups: Math.max(1, ceilDiv(runs, runsPerGroup)),
   });
 }

@@ -5,7 +5,7 @@ import { Positions, ScalarArgument } from "../../api/launch.js";
 import type { DType } from "../../dtype/dtypes.js";
 import { ArgumentError, show } from "../../errors.js";
 import { choose } from "../../ir/group.js";
-import { constant } from "../../ir/machine.js";
+import { constant, raw } from "../../ir/machine.js";
 import { byPrecision, isFinite } from "../../ir/maths/bits.js";
 import { asIndex } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
@@ -82,18 +82,29 @@ export function evenEdges(
 
 /**
  * The first and last bins that a value from `low` to `high` could be in. They are the same unless
- * it is so near an edge that rounding, there or here, could put it on either side.
+ * it is so near an edge that rounding, there or here, could put it on either side. Only
+ * then may they lie beyond the ends.
  */
 export function candidatesAmong(low: Value, high: Value, count: Value): (x: Value) => Value[] {
   const [width, bins] = [high.sub(low), count.astype(low.dtype)];
-  // Nothing below can overflow for such a width. With any other, every bin is a candidate.
-  const isTame = width.gt(2 ** -60).and(width.lt(2 ** 60));
-  const [origin, scale] = [isTame.select(low, 0), isTame.select(bins.div(width), 0)];
-  const reach = low.abs().max(high.abs()).mul(scale).add(bins);
-  const margin = isTame.select(reach.mul(8 * byPrecision(low, 2 ** -23, 2 ** -52)), bins.mul(2));
+  const perUnit = bins.div(width);
+  const reach = low.abs().max(high.abs()).mul(perUnit).add(bins);
+  const error = reach.mul(8 * byPrecision(low, 2 ** -23, 2 ** -52));
+  // Unless this holds, something may overflow, and every bin is a candidate.
+  const isTame = width
+    .gt(2 ** -60)
+    .and(width.lt(2 ** 60))
+    .and(error.lt(bins.mul(0.5)));
+  const [origin, scale, margin] = [
+    isTame.select(low, 0),
+    isTame.select(perUnit, 0),
+    isTame.select(error, bins.mul(1.5)),
+  ];
+  // These are sure to fit, so they can go without the checks of a conversion.
+  const whole = (y: Value): Value =>
+    count.dtype === "int32" ? raw("cast", "int32", y) : y.astype(count.dtype);
   return (x) => {
     const place = x.sub(origin).mul(scale);
-    const [first, last] = [place.sub(margin), place.add(margin)].map((y) => y.astype(count.dtype));
-    return [first.max(0), last.min(count.sub(1))].map((bin) => asIndex(bin, count));
+    return [place.sub(margin), place.add(margin)].map((y) => asIndex(whole(y), count));
   };
 }

@@ -17,6 +17,7 @@ import { ArgumentError, ShapeError, show } from "../../errors.js";
 import { computeIf } from "../../ir/control.js";
 import { constant } from "../../ir/machine.js";
 import { asIndex } from "../../ir/tensor.js";
+import type { Value } from "../../ir/value.js";
 import { bisect } from "../../kernels/bisect.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { widened } from "../../kernels/reduction.js";
@@ -88,7 +89,10 @@ const byBin: Place<Grid> = ({ axes, size }) => {
         bounds.reduce(
           (key, { edges, count, candidates }, axis) => {
             const [first, last] = candidates(xs[axis]);
-            const bin = bisect(first, last, (i) => xs[axis].ge(widened(edges.at(i.add(1)))));
+            const isPast = (i: Value): Value => xs[axis].ge(widened(edges.at(i.add(1))));
+            const bin = computeIf(first.ne(last), last, () =>
+              bisect(first.max(0), last.min(count.sub(1)), isPast),
+            );
             return key.mul(count).add(bin);
           },
           asIndex(zero, size),

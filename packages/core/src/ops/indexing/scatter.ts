@@ -28,12 +28,12 @@ import { selectedShape } from "./selection.js";
 import { scatterSorted } from "./sorted-scatter.js";
 
 /** Past this many elements of `x` for each value, clearing and reading a table costs more than a sort. */
-const SLOTS_PER_VALUE = 8;
+const SLOTS_PER_VALUE = 4;
 
 /** Longer slices have so few keys that sorting those is cheap. */
-const LONGEST_TALLIED_SLICE = 8;
+const LONGEST_TALLIED_SLICE = 32;
 
-/** The words that stand for a value, on its way to a slot. */
+/** The words that stand for a value, on its way to a slot, which may be past the end. */
 type Encode<Given> = (value: Value, slot: Value, given: Traced<Given>) => Value[];
 
 /** How values become integers, and how those are folded. */
@@ -49,19 +49,19 @@ interface Entering extends Pick<Keys, "place" | "extras"> {
   readonly length: number;
   /** How far apart neighbouring keys put their slots. */
   readonly pitch: number;
+  /** How many slots there are, unless the keys are themselves the slots. */
+  readonly slots?: number;
   readonly coding: Coding;
 }
 
 /** Its inputs are those of the keys, then the value, and the slot that it would have with key 0. */
-const enter: Enter<Entering> = ({ place, extras, length, pitch, coding }) => {
+const enter: Enter<Entering> = ({ place, extras, length, pitch, slots, coding }) => {
   const keyOf = place(extras);
   return (inputs) => {
     const [value, first] = inputs.slice(-2);
     const key = asIndex(keyOf(inputs.slice(0, -2)), length);
-    const isKept = key.lt(length);
-    const slot = first.add(asIndex(isKept.select(key, 0), length).mul(pitch));
-    const words = coding.encode(toDType(value, coding.dtype), slot, coding.given);
-    return [isKept.select(slot, -1), words];
+    const slot = slots ? key.lt(length).select(first.add(key.mul(pitch)), slots) : key;
+    return [slot, coding.encode(toDType(value, coding.dtype), slot, coding.given)];
   };
 };
 
@@ -81,7 +81,8 @@ function tally(planner: Planner, scatter: Tallied, coding: Coding, table: GpuArr
   const strides = contiguous(x.shape).strides.toSpliced(span.first, span.count, ...still);
   const inputs = [...aligned, values, new Positions({ shape, strides, offset: 0 })];
   const [length, pitch] = [lengthOf(scatter), sizeOf(slice)];
-  const extras = { place: keys.place, extras: keys.extras, length, pitch, coding };
+  const slots = length < x.size ? x.size : undefined;
+  const extras = { place: keys.place, extras: keys.extras, length, pitch, slots, coding };
   tallyInto(planner, { operator: coding.operator, enter, inputs, shape, extras }, table);
 }
 
@@ -114,7 +115,8 @@ function addIntegers(planner: Planner, scatter: Scatter): void {
 
 const MAGNITUDES: Coding = { operator: "max", dtype: "float32", encode: (x) => [magnitudeOf(x)] };
 
-const asFixedPoint: Encode<GpuArray> = (x, slot, peaks) => toFixedPoint(x, peaks.at(slot));
+const asFixedPoint: Encode<GpuArray> = (x, slot, peaks) =>
+  toFixedPoint(x, peaks.at(slot.min(peaks.length(0).sub(1))));
 
 const addFixedPoint: Compute = ([x, peak, ...words]) => [
   peak.eq(0).select(x, x.add(fromFixedPoint(words, peak))),
