@@ -14,22 +14,16 @@ import { checkDType, isInexact, type DType } from "../../dtype/dtypes.js";
 import type { Promote, SumOf } from "../../dtype/inference.js";
 import { promoteAll, workingOf } from "../../dtype/promotion.js";
 import { ArgumentError, ShapeError, show } from "../../errors.js";
-import { computeIf } from "../../ir/control.js";
-import { constant } from "../../ir/machine.js";
-import { asIndex } from "../../ir/tensor.js";
-import type { Value } from "../../ir/value.js";
-import { bisect } from "../../kernels/bisect.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
-import { widened } from "../../kernels/reduction.js";
-import { sameShape, sizeOf } from "../../layout/shape.js";
+import { sameShape } from "../../layout/shape.js";
 import { countDType } from "../indexing/bincount.js";
 import { isList } from "../indexing/host-lists.js";
-import { keysFrom, type Place } from "../indexing/keys.js";
 import { countKeys } from "../indexing/scatter.js";
 import { sum } from "../reductions/sums.js";
+import { keysOfBins } from "./binning.js";
 import { checkedCopy, checkEdges, checkReal, edgeDTypeFor, uploadEdges } from "./edges.js";
 import type { Edges } from "./edges.js";
-import { candidatesAmong, endsOf, evenEdges, type Range } from "./even-bins.js";
+import { endsOf, evenEdges, type Range } from "./even-bins.js";
 
 type Bins = number | Edges;
 
@@ -64,42 +58,6 @@ interface Binning {
   readonly ends?: readonly ScalarArgument[];
   readonly dtype: DType;
 }
-
-interface Grid {
-  readonly axes: readonly { readonly edges: GpuArray; readonly isEven: boolean }[];
-  readonly size: number;
-}
-
-/** Only comparisons with the edges decide, so the counts agree with them however they were rounded. */
-const byBin: Place<Grid> = ({ axes, size }) => {
-  const zero = constant(0, size.dtype);
-  const bounds = axes.map(({ edges, isEven }) => {
-    const count = edges.length(0).sub(1);
-    const [low, high] = [zero, count].map((i) => widened(edges.at(i)));
-    const candidates = isEven ? candidatesAmong(low, high, count) : () => [zero, count.sub(1)];
-    return { edges, count, low, high, candidates };
-  });
-  return (sample) => {
-    const xs = sample.map(widened);
-    const inside = bounds.map(({ low, high }, axis) => xs[axis].ge(low).and(xs[axis].le(high)));
-    return computeIf(
-      inside.reduce((a, b) => a.and(b)),
-      size,
-      () =>
-        bounds.reduce(
-          (key, { edges, count, candidates }, axis) => {
-            const [first, last] = candidates(xs[axis]);
-            const isPast = (i: Value): Value => xs[axis].ge(widened(edges.at(i.add(1))));
-            const bin = computeIf(first.ne(last), last, () =>
-              bisect(first.max(0), last.min(count.sub(1)), isPast),
-            );
-            return key.mul(count).add(bin);
-          },
-          asIndex(zero, size),
-        ),
-    );
-  };
-};
 
 /** Its inputs are a count, the total, and then the bin's two edges along each axis. */
 const perUnit: Compute<DType> = ([count, total, ...edges], dtype) => {
@@ -138,16 +96,9 @@ function planHistogram(
   );
   const edges = axes.map((axis) => axis.edges);
   const shape = edges.map(({ size }) => size - 1);
-  const extras = { axes, size: sizeOf(shape) };
-  const keys = keysFrom({ place: byBin, inputs, shape: inputs[0].shape, extras });
-  const summedIn = countDType(planner, inputs[0], weights, dtype);
-  const counts = countKeys(
-    planner,
-    keys,
-    weights,
-    shape,
-    isDensity ? workingOf(summedIn) : summedIn,
-  );
+  const own = countDType(planner, inputs[0], weights, dtype);
+  const summedIn = isDensity ? workingOf(own) : own;
+  const counts = countKeys(planner, keysOfBins(inputs, axes), weights, shape, summedIn);
   const returned = edges.map((line, axis) => {
     if (line.dtype === given[axis].dtype) return line;
     const converted = planner.allocate(line.shape, given[axis].dtype);
