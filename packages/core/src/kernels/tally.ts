@@ -94,6 +94,16 @@ const ENOUGH_COPIES = 16;
 /** A group takes this many entries for each cell that it must clear and flush, if it can. */
 const ENTRIES_PER_CELL = 4;
 
+function tableFor({ info }: Planner, slots: number, words: number): Omit<TableSpec, "operator"> {
+  const cellsOf = (wordsEach: number): number =>
+    floorToPowerOfTwo(Math.min(SHARED_BYTES, info.limits.maxSharedBytes) / (4 * wordsEach));
+  const cells = cellsOf(words);
+  // Half the room lets a second group share the core.
+  if (slots * ENOUGH_COPIES <= cells / 2) return { cells: cells / 2, isCache: false, holds: false };
+  const isCache = slots > cells;
+  return { cells: isCache ? cellsOf(words + 1) : cells, isCache, holds: true };
+}
+
 /**
  * Folds entries into what a table holds. The table is one array of int32 or uint32, or for wider
  * sums, one of uint32 for each word.
@@ -126,11 +136,8 @@ export function tallyInto<Extras>(
   const runs = Math.floor(size / width);
   const steps = Math.max(ceilDiv(runs, profile.groupSize * fillingGroups), shortestChain);
   const runsPerGroup = ceilDiv(steps, batch) * batch * groupSize;
-  const cellsOf = (wordsEach: number): number =>
-    floorToPowerOfTwo(Math.min(SHARED_BYTES, info.limits.maxSharedBytes) / (4 * wordsEach));
-  const isCache = slots > cellsOf(words.length);
-  const cells = cellsOf(words.length + Number(isCache));
-  const worthwhile = Math.min(cells, Math.min(runsPerGroup * width, size) / ENTRIES_PER_CELL);
+  const table = tableFor(planner, slots, words.length);
+  const worthwhile = Math.min(table.cells, Math.min(runsPerGroup * width, size) / ENTRIES_PER_CELL);
   const copies = floorToPowerOfTwo(Math.max(1, Math.min(worthwhile / slots, WAVE, groupSize)));
 
   planner.launch(tallyTemplate, {
@@ -151,9 +158,7 @@ export function tallyInto<Extras>(
       width,
       access: layouts.map((layout) => accessAlong(layout, last, width)),
       batch,
-      cells,
-      isCache,
-      holds: copies < ENOUGH_COPIES,
+      ...table,
     },
     groupSize,
     groups: Math.max(1, ceilDiv(runs, runsPerGroup)),
