@@ -69,6 +69,11 @@ const heightAt: Compute<Curve> = ([x], { xp, fp, left, right, dtype }) => {
   return [isNan(x).select(NaN, height)];
 };
 
+/** A number as a 0-d array. Beside integers a whole one stays an integer, as `real` might round it. */
+function exactly(planner: Planner, x: ScalarArgument, { dtype }: GpuArray, real: DType): GpuArray {
+  return planFull(planner, [], x, isInteger(dtype) && fits(x.value, dtype) ? dtype : real);
+}
+
 /** The points within one period, and its knots in order, with one more from each neighbouring period. */
 function withinPeriod(
   planner: Planner,
@@ -76,10 +81,9 @@ function withinPeriod(
   period: ScalarArgument,
   real: DType,
 ): GpuArray[] {
-  const [points, phases] = [x, xp].map((own) => {
-    const dtype = isInteger(own.dtype) && fits(period.value, own.dtype) ? own.dtype : real;
-    return remainder(own, planFull(planner, [], period, dtype)).astype(real);
-  });
+  const [points, phases] = [x, xp].map((own) =>
+    remainder(own, exactly(planner, period, own, real)).astype(real),
+  );
   const order = argsort(phases);
   const [knots, heights] = [phases, fp].map((own) => take(own, order));
   const turn = planFull(planner, [], period, real);
@@ -110,7 +114,7 @@ function planInterp(
   const common = inexactOf(promoteTogether(operation, dtypes));
   for (const edge of Object.values(edges)) checkFits(operation, edge.value, common);
   const dtype = workingOf(common);
-  const points = isGpuArray(given) ? given : planFull(planner, [], given, realOf(dtype));
+  const points = isGpuArray(given) ? given : exactly(planner, given, knots, realOf(dtype));
   const arrays = [points, knots, heights];
   const [x, xp, fp] = period ? withinPeriod(planner, arrays, period, realOf(dtype)) : arrays;
   const result = planner.allocate(x.shape, common);

@@ -159,6 +159,7 @@ export const curveCases: Case[] = [
       await t.holds(gradient(y, { spacing: clock, axis: 0 }), [-2, -2, -2]);
       await t.holds(trapezoid(y, { x: clock }), 16);
       await t.holds(interp(t.device.array(start + 1n), clock, y), 6);
+      await t.holds(interp(Number(start) + 1, clock, y), 6);
       await t.holds(interp(t.device.array(start + 13n), clock, y, { period: 10 }), 2);
       await t.holds(interp(0.5, y.slice("::-1"), y), 7.5);
     },
