@@ -63,8 +63,9 @@ export function uploadEdges(
     );
   }
   // Integers meet integers exactly, where float32 would round those past 2²⁴.
-  const areWhole = isInteger(x.dtype) && edges.every((edge) => fits(edge, x.dtype));
-  return upload(operation, x, bins, areWhole ? x.dtype : edgeDTypeFor(x));
+  const exact: DType[] = isInteger(x.dtype) ? [x.dtype, "int64"] : [];
+  const dtype = exact.find((own) => edges.every((edge) => fits(edge, own)));
+  return upload(operation, x, bins, dtype ?? edgeDTypeFor(x));
 }
 
 /** Whether the last edge is below the first. */

@@ -46,6 +46,19 @@ export const binCases: Case[] = [
     },
   },
   {
+    name: "digitize: whole edges stay exact where they reach past the dtype, as in histogram",
+    tier: "full",
+    async run(t) {
+      const start = 1_700_000_000;
+      const bins = [-1, start + 1, 2 ** 32];
+      for (const dtype of ["int32", "uint64"] as const) {
+        const x = t.device.array([0, start, start + 1], { dtype });
+        await t.holds(digitize(x, bins), [1, 1, 2]);
+        await t.holds(histogram(x, { bins }).counts, [2, 1]);
+      }
+    },
+  },
+  {
     name: "histogram: edges on the device that are out of order are a late error",
     tier: "full",
     async run(t) {
