@@ -3,12 +3,13 @@ import { checkArray, checkOperand, checkOptions, run } from "../../api/arguments
 import { isGpuArray, type GpuArray, type Operand } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { CHECKED, Positions, type ScalarArgument } from "../../api/launch.js";
-import type { IntegerDType } from "../../dtype/dtypes.js";
+import { integerRange, isInteger, type DType, type IntegerDType } from "../../dtype/dtypes.js";
 import { checkCast } from "../../dtype/promotion.js";
 import { checkFits } from "../../dtype/scalars.js";
 import { checkWritable, spread, withLayout } from "../../kernels/operands.js";
 import { checkAxis, sizeOf } from "../../layout/shape.js";
 import { contiguous } from "../../layout/strides.js";
+import { clip } from "../elementwise/selection.js";
 import { uploadIndices, uploadValues, type HostIndices, type HostValues } from "./host-lists.js";
 import {
   keysAt,
@@ -30,13 +31,22 @@ const byIndexInLine: Place<Bounds & { readonly pitch: number; readonly size: num
     return isValid.select(first.add(index.mul(pitch)), size);
   };
 
+/** An integer that `dtype` cannot hold would wrap around, and might then win where it should lose. */
+function saturated(values: GpuArray | ScalarArgument, dtype: DType): GpuArray | ScalarArgument {
+  if (!isGpuArray(values) || !isInteger(values.dtype) || !isInteger(dtype)) return values;
+  const [[least, most], [min, max]] = [values.dtype, dtype].map(integerRange);
+  if (least >= min && most <= max) return values;
+  return clip(values, least < min ? min : null, most > max ? max : null);
+}
+
 /** Does a scatter whose values may still have to be broadcast, if they suit `x`. */
 function checkAndScatter(planner: Planner, scatter: Scatter): GpuArray {
   const { operation } = planner;
-  const { x, span, keys, values } = scatter;
+  const { mode, x, span, keys, values: given } = scatter;
   checkWritable(operation, x);
-  if (isGpuArray(values)) checkCast(operation, values.dtype, x.dtype);
-  else checkFits(operation, values.value, x.dtype);
+  if (isGpuArray(given)) checkCast(operation, given.dtype, x.dtype);
+  else checkFits(operation, given.value, x.dtype);
+  const values = mode === "min" || mode === "max" ? saturated(given, x.dtype) : given;
   const layout = spread(planner, values, selectedShape(x, span, keys.shape));
   scatterInto(planner, { ...scatter, values: withLayout(planner, values, layout) });
   return x;
@@ -110,7 +120,8 @@ export const addAt = putting("addAt", "add", 0);
 
 /**
  * Raises the slices of `x` at `indices` along an axis, the first by default, to `values` where those
- * are greater, as NumPy's `maximum.at` does. A NaN on either side gives NaN.
+ * are greater, as NumPy's `maximum.at` does. A NaN on either side gives NaN. An integer
+ * beyond the dtype of `x` counts as that dtype's extreme.
  */
 export const maximumAt = putting("maximumAt", "max", 0);
 

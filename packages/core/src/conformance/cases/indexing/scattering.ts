@@ -139,6 +139,17 @@ export const scatteringCases: Case[] = [
     run: (t) => checkExtremes(t, dtype, 9000),
   })),
   {
+    name: "scatter: maximumAt and minimumAt do not wrap a wider integer around",
+    tier: "full",
+    async run(t) {
+      const [indices, far] = [ints(t, [0, 1]), t.device.array([2n ** 62n, -(2n ** 62n)])];
+      await t.holds(minimumAt(ints(t, [5, 5]), indices, far), [5, -(2 ** 31)]);
+      await t.holds(maximumAt(ints(t, [-5, -5]), indices, far), [2 ** 31 - 1, -5]);
+      const unsigned = t.device.array(Uint32Array.of(2 ** 32 - 1, 3));
+      await t.holds(minimumAt(ints(t, [5, 5]), indices, unsigned), [5, 3]);
+    },
+  },
+  {
     name: "scatter: put and addAt of a few elements of a long array",
     async run(t) {
       const indices = range(200).map(() => t.random.integer(0, 30) * 300);
