@@ -20,7 +20,13 @@ import {
 import type { ElementOf } from "../../dtype/elements.js";
 import type { RealOf } from "../../dtype/inference.js";
 import { keepsKind, promoteTogether, realOf } from "../../dtype/promotion.js";
-import { defaultDType, dtypeBeside, isScalar, type Scalar } from "../../dtype/scalars.js";
+import {
+  checkFits,
+  defaultDType,
+  dtypeBeside,
+  isScalar,
+  type Scalar,
+} from "../../dtype/scalars.js";
 import { ArgumentError, DTypeError } from "../../errors.js";
 
 function dtypeOf(operation: string, given: unknown): DType {
@@ -90,7 +96,7 @@ export function iinfo<D extends IntegerDType>(of: D | GpuArray<D>): IntegerInfo<
 
 type AsOperand<T> = T extends DType ? GpuArray<T> : T;
 
-/** The dtype that arrays, dtypes and scalars are promoted to, as by `add`. */
+/** The dtype that arrays, dtypes and scalars are promoted to, as by `add`. It too refuses a scalar that does not fit. */
 export function resultType<const A extends readonly (GpuArray | DType | Scalar)[]>(
   ...operands: A
 ): CommonOf<{ [K in keyof A]: AsOperand<A[K]> }>;
@@ -99,10 +105,12 @@ export function resultType(...operands: unknown[]): DType {
     throw new ArgumentError("resultType: expected at least one array, dtype or scalar.");
   const scalars = operands.filter(isScalar);
   const typed = operands.filter((x) => !isScalar(x)).map((x) => dtypeOf("resultType", x));
-  return scalars.reduce<DType>(
+  const result = scalars.reduce<DType>(
     (dtype, scalar) => dtypeBeside(scalar, dtype),
     promoteTogether("resultType", typed.length > 0 ? typed : scalars.map(defaultDType)),
   );
+  for (const scalar of scalars) checkFits("resultType", scalar, result);
+  return result;
 }
 
 /** NumPy also counts 64-bit integers as safe in float64. */

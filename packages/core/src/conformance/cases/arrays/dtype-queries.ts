@@ -66,6 +66,7 @@ export const dtypeQueryCases: Case[] = [
       }
       t.equal(resultType("int64", "uint64", "float32"), "float32");
       t.throws(DTypeError, /resultType: no dtype holds/, () => resultType("int64", "uint64"));
+      t.throws(DTypeError, /resultType: 2.5 does not fit/, () => resultType("int32", 2.5));
 
       t.equal(
         ALL_DTYPES.map((from) => ALL_DTYPES.map((to) => Number(canCast(from, to))).join("")),
