@@ -11,6 +11,7 @@ import { sqrt } from "../../ir/maths/roots.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { layoutOf } from "../../kernels/operands.js";
 import { ceilDiv, sameShape, type Shape } from "../../layout/shape.js";
+import { abs } from "../elementwise/arithmetic.js";
 import { conj } from "../elementwise/parts.js";
 import { diagonal } from "../shapes/diagonals.js";
 import { average } from "./average.js";
@@ -107,7 +108,15 @@ function gramOf(
     .sum({ axis: 0 });
 }
 
-function scatterOf(planner: Planner, tables: GpuArray[], settings: Settings): Scatter {
+const shrink: Compute = ([deviation, peak]) => [mapParts(deviation, (x) => x.div(peak))];
+
+/** With `isScaled`, each variable's greatest deviation is its unit, so no square leaves the dtype's range. */
+function scatterOf(
+  planner: Planner,
+  tables: GpuArray[],
+  settings: Settings,
+  isScaled = false,
+): Scatter {
   const rows = rowsOf(planner, tables, settings.rowvar);
   const count = rows[0].shape[1];
   const [f, a] = WEIGHTS.map((name) => weightsOf(planner, settings, name, count));
@@ -122,6 +131,10 @@ function scatterOf(planner: Planner, tables: GpuArray[], settings: Settings): Sc
     }
     // Each factor takes the root of the weight, which keeps the matrix symmetric.
     if (weights) mapInto(planner, weigh, [deviations, weights], [deviations]);
+    if (isScaled && count > 0) {
+      const peaks = abs(deviations).max({ axis: 1, keepdims: true });
+      mapInto(planner, shrink, [deviations, peaks], [deviations]);
+    }
   });
   return {
     products,
@@ -155,13 +168,13 @@ function planCov(
 
 const correlation: Compute = ([product, ...squares]) => {
   const [a, b] = squares.map(realPart);
-  // Two roots cannot overflow, but their product may miss the 1 that a diagonal should hold.
+  // The product of two roots may miss the 1 that a diagonal should hold.
   const scale = a.eq(b).select(a, sqrt(a).mul(sqrt(b)));
   return [mapParts(product, (part) => part.div(scale).max(-1).min(1))];
 };
 
 function planCorrcoef(planner: Planner, tables: GpuArray[], settings: Settings): GpuArray {
-  const { products } = scatterOf(planner, tables, settings);
+  const { products } = scatterOf(planner, tables, settings, true);
   const squares = diagonal(products);
   const inputs = [products, squares.slice(":", null), squares];
   return pairwise(planner, correlation, inputs, settings.dtype);

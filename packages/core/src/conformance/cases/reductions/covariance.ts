@@ -157,6 +157,15 @@ export const covarianceCases: Case[] = [
     },
   },
   {
+    name: "reductions: corrcoef takes variables whose squares float32 cannot hold",
+    tier: "full",
+    async run(t) {
+      const rows = [[1, 0, 0, -1].map((x) => x * 2 ** -90), [1, 1, -1, -1].map((x) => x * 2 ** 90)];
+      const r = HostArray.from("float32", [2, 2], (i, j) => (i === j ? 1 : Math.SQRT1_2));
+      await t.expect(corrcoef(t.device.array(rows)), r, { ulps: 4 });
+    },
+  },
+  {
     name: "reductions: cov and average of very little, and what they refuse",
     tier: "full",
     async run(t) {
