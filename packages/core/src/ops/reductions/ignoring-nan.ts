@@ -170,7 +170,7 @@ const planNanSpread: typeof planSpread = (planner, spread, x, ddof, options) =>
     ? planReduction(planner, spreadFold(spread), [x], options, [ddof])[0]
     : planSpread(planner, spread, x, ddof, options);
 
-/** The variance of the elements that are not NaN, or NaN if there are no more of them than `ddof`. */
+/** The variance of the elements that are not NaN, or NaN if they are floats and no more than `ddof`. */
 export const nanvar = /* @__PURE__ */ spreadReduction("nanvar", "variance", planNanSpread);
 
 /** The square root of `nanvar`. */
