@@ -70,7 +70,9 @@ export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
     return `array<${this.#element(memory)}${length}>`;
   }
 
-  readonly load: Dialect["load"] = ({ locals, memory }, index) => {
+  readonly load: Dialect["load"] = ({ locals, memory, isUniform }, index) => {
+    if (isUniform)
+      return [`let ${locals[0].name} = workgroupUniformLoad(&${this.#cell(memory, index)});`];
     const width = this.#width(memory);
     if (width === 1 || locals.length < width) {
       return locals.map(

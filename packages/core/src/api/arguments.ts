@@ -27,6 +27,7 @@ export function checkNotTracing(operation: string): void {
   );
 }
 
+/** `value`, once it is known to be an array. `operation` and `name` are for the error. */
 export function checkArray(operation: string, name: string, value: unknown): GpuArray {
   if (isGpuArray(value)) return value;
   if (isTracing()) {
@@ -108,6 +109,7 @@ export function checkNotSpread(operation: string, args: readonly unknown[]): voi
   throw new ArgumentError(`${operation}: give one list, ${list}, and not several arguments.`);
 }
 
+/** `value`, once it is known to be one of `choices`. */
 export function checkChoice<const T>(
   operation: string,
   name: string,
@@ -120,9 +122,11 @@ export function checkChoice<const T>(
   );
 }
 
+/** `value`, once it is known to be true or false. */
 export const checkFlag = (operation: string, name: string, value: unknown): boolean =>
   checkChoice(operation, name, value, [true, false]);
 
+/** `value`, once it is known to be a safe integer of at least `least`. */
 export function checkInteger(
   operation: string,
   name: string,

@@ -1,6 +1,7 @@
 // What the body of a `kernel` is written with. This is the part of the API most likely to grow.
 import type { DType } from "../dtype/dtypes.js";
 import type { Scalar } from "../dtype/scalars.js";
+import type { GpuArrayError } from "../errors.js";
 import type { Exit, LoopRange } from "../ir/control.js";
 import type { Value, ValueLike } from "../ir/value.js";
 import type { KernelParams } from "./kernel.js";
@@ -115,6 +116,11 @@ export interface KernelBuilder extends ThreadPlace {
   loop(range: LoopRange | Value | number, body: (i: Value, exit: Exit) => void): void;
   /** Runs `body` again and again until it calls `exit`. */
   repeat(body: (exit: Exit) => void): void;
+  /**
+   * Reports a late error, and goes on. Reads of what the launch wrote reject with what `error` makes of
+   * the integer `detail`. If several threads fail, one of them is heard. The kernel must be checked.
+   */
+  fail(error: (detail: number) => GpuArrayError, detail?: Index): void;
 
   /** An array that the threads of a group share. It starts out with unknown contents. */
   shared<D extends DType>(dtype: D, length: number): KernelArray<D, Coordinates<1>>;
@@ -132,4 +138,6 @@ export interface KernelBuilder extends ThreadPlace {
     combine: (earlier: Like<T>, later: Like<T>) => Given<T>,
     identity: Given<T>,
   ): Scanned<T>;
+  /** Whether `condition` holds in any thread. Barriers may depend on this, so a loop with them can exit. */
+  groupAny(condition: ValueLike): Value<"bool">;
 }

@@ -1,4 +1,5 @@
 // What the library passes to its kernels, and what their bodies see in its place.
+import type { GpuArrayError } from "../errors.js";
 import type { DType } from "../dtype/dtypes.js";
 import { equals, type Scalar } from "../dtype/scalars.js";
 import type { Builder } from "../ir/builder.js";
@@ -48,11 +49,11 @@ export interface IndexChecker {
 }
 
 /** What is wrong with an operation's data, given the index of an element at fault. */
-export type Complaint = (index: bigint) => string;
+export type Complaint = (index: bigint) => string | GpuArrayError;
 
 /** For kernels that check their data, or check indices by themselves and count none from the end. */
 export interface FaultReporter extends IndexChecker {
-  /** Logs a late `ArgumentError` unless `isValid`. The complaint must be a named function, made once. */
+  /** Logs a late error unless `isValid`. Text becomes an `ArgumentError`. */
   demand(isValid: Value, complaint: Complaint, index?: Value): void;
   /** The number by which the log knows an axis, such as "axis 0 of x". */
   codeOf(axis: string): Value;

@@ -13,9 +13,25 @@ test.for([
   { tier: "all" },
   { filter: 1 },
   { seed: 0.5 },
+  { cases: [{ name: "mine: it lacks run" }] },
   { shard: { index: 2, count: 2 } },
 ])("the options %j are refused", (options) => {
   expect(() => new ConformanceSuite(undefined, options)).toThrow(ArgumentError);
+});
+
+test("a library's cases join core's, and fail if they assert something false or nothing", async () => {
+  const cases = [[true], [true, false], []].map((truths, i) => ({
+    name: `mine: ${i}`,
+    run: ({ assert }) => truths.forEach((truth) => assert(truth, "not so")),
+  }));
+  const device = { info: { dtypes: [], limits: {}, features: {} }, array() {}, dispose() {} };
+  const suite = new ConformanceSuite(async () => Object.create(device), { cases, filter: /^mine/ });
+  const messages = [];
+  for (const name of suite.names) messages.push((await suite.run(name)).messages);
+  expect(messages).toEqual([[], ["not so"], ["the case checked nothing"]]);
+  expect(() => new ConformanceSuite(undefined, { cases: [...cases, cases[0]] })).toThrow(
+    /two cases/,
+  );
 });
 
 /** The one test that the adapter defines for a filter, on a device that is only an `info`. */

@@ -1,6 +1,7 @@
 import { ArgumentError, type Device, type DeviceInfo, type OpenDevice } from "../index.js";
 import { PROFILES, type Case, type ProfileName, type Tier } from "./case.js";
 import { CASES } from "./catalogue.js";
+import { withLibraryCases, type ConformanceCase } from "./library-case.js";
 import { showElement } from "./numbers.js";
 import { Random } from "./random.js";
 import { Trial } from "./trial.js";
@@ -15,6 +16,8 @@ export interface ConformanceOptions {
   readonly seed?: number;
   /** Keeps one of `count` equal parts, counted from 0. */
   readonly shard?: { readonly index: number; readonly count: number };
+  /** Those of libraries, which join core's own. */
+  readonly cases?: readonly ConformanceCase[];
 }
 
 /** How one case went. */
@@ -32,13 +35,18 @@ function checkOptions(options: ConformanceOptions): Required<ConformanceOptions>
     filter = "",
     seed = 1,
     shard = { index: 0, count: 1 },
+    cases = [],
     ...rest
   } = options;
   const check = (isRight: boolean, rule: string, value: unknown): void => {
     if (!isRight) throw new ArgumentError(`conformance: ${rule}, not ${showElement(value)}.`);
   };
   const { index, count } = shard;
-  check(Object.keys(rest).length === 0, "the options are tier, filter, seed and shard", rest);
+  check(
+    Object.keys(rest).length === 0,
+    "the options are tier, filter, seed, shard and cases",
+    rest,
+  );
   check(["quick", "full"].includes(tier), 'tier is "quick" or "full"', tier);
   check(
     typeof filter === "string" || filter instanceof RegExp,
@@ -51,7 +59,10 @@ function checkOptions(options: ConformanceOptions): Required<ConformanceOptions>
     "shard is { index, count }, with an index from 0 to count - 1",
     shard,
   );
-  return { tier, filter, seed, shard };
+  const isCase = (entry?: ConformanceCase): boolean =>
+    typeof entry?.name === "string" && typeof entry.run === "function";
+  check(Array.isArray(cases) && cases.every(isCase), "cases is a list of { name, run }", cases);
+  return { tier, filter, seed, shard, cases };
 }
 
 function lacking({ needs = {} }: Case, { dtypes, limits, features }: DeviceInfo): string[] {
@@ -78,6 +89,7 @@ function describeThrown(error: unknown): string {
 export class ConformanceSuite {
   /** The chosen cases, for `run`. */
   readonly names: readonly string[];
+  readonly #cases: readonly Case[];
   readonly #seed: number;
   readonly #devices = new Map<ProfileName, Device>();
 
@@ -85,9 +97,11 @@ export class ConformanceSuite {
     private readonly openDevice: OpenDevice,
     options: ConformanceOptions = {},
   ) {
-    const { tier, filter, seed, shard } = checkOptions(options);
+    const { tier, filter, seed, shard, cases } = checkOptions(options);
+    this.#cases = withLibraryCases(CASES, cases);
     this.#seed = seed;
-    this.names = CASES.filter((entry) => tier === "full" || entry.tier !== "full")
+    this.names = this.#cases
+      .filter((entry) => tier === "full" || entry.tier !== "full")
       .map(({ name }) => name)
       .filter((name) =>
         typeof filter === "string" ? name.includes(filter) : name.search(filter) >= 0,
@@ -97,7 +111,7 @@ export class ConformanceSuite {
 
   /** Runs one case. Cases share devices, so run one at a time. */
   async run(name: string): Promise<CaseResult> {
-    const entry = CASES.find((candidate) => candidate.name === name);
+    const entry = this.#cases.find((candidate) => candidate.name === name);
     if (!entry) throw new ArgumentError(`conformance: no case is named "${name}".`);
     const profile = entry.profile ?? "default";
     const device = await this.#deviceFor(profile);

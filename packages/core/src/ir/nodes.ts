@@ -139,6 +139,8 @@ export type Statement<Extra = never> =
       readonly locals: readonly Local[];
       readonly memory: Memory;
       readonly index: Expression;
+      /** Set if the whole group loads one shared cell between two barriers. WGSL must be told. */
+      readonly isUniform?: boolean;
     }
   | {
       readonly kind: "store";

@@ -2,6 +2,9 @@ import { ArgumentError } from "../errors.js";
 import type { Block, Call, Expression, Kernel, Statement } from "./nodes.js";
 import { blocksOf, expressionsOf, leavesOf, localsWritten, memoriesWritten } from "./walk.js";
 
+const isUniformLoad = (statement: Statement<Call>): boolean =>
+  statement.kind === "load" && statement.isUniform === true;
+
 /**
  * Refuses a barrier or shuffle that only some threads of a group might reach, which would hang one
  * device and give wrong answers on another. The rules are WGSL's, the strictest of the dialects.
@@ -27,7 +30,7 @@ export function checkUniformity(operation: string, kernel: Kernel<Call>): void {
         isDivergent ||
         divergent.has(statement) ||
         kind === "shuffle" ||
-        ("memory" in statement && written.has(statement.memory)) ||
+        ("memory" in statement && written.has(statement.memory) && !isUniformLoad(statement)) ||
         expressionsOf(statement).flatMap(leavesOf).some(differs);
       if (varies) localsWritten(statement).forEach((local) => divergent.add(local));
       for (const inner of blocksOf(statement))

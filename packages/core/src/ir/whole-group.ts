@@ -1,7 +1,10 @@
 // Reduces and scans over a group of any size. The faster ways of group.ts need a power of two.
 import type { Builder } from "./builder.js";
 import { choose, groupReduce, groupScan, type Combine } from "./group.js";
-import type { Value, ValueLike } from "./value.js";
+import { constant } from "./machine.js";
+import { storeCells } from "./storage.js";
+import { trace } from "./trace.js";
+import { Value, type ValueLike } from "./value.js";
 
 const isPowerOfTwo = (n: number): boolean => (n & (n - 1)) === 0;
 
@@ -60,6 +63,20 @@ export const reduceWholeGroup = (k: Builder, values: Value[], combine: Combine):
   isPowerOfTwo(k.groupSize)
     ? broadcast(k, groupReduce(k, values, combine), 0)
     : broadcast(k, doubling(k, values, combine).inclusive, k.groupSize - 1);
+
+/** Whether a condition holds in any thread, as a value that a barrier may depend on. */
+export function anyInGroup(k: Builder, condition: Value): Value {
+  const { emitter } = trace();
+  const [own, either]: [Value[], Combine] = [[condition.astype("uint32")], ([a], [b]) => [a.or(b)]];
+  const [any] = (isPowerOfTwo(k.groupSize) ? groupReduce : reduceWholeGroup)(k, own, either);
+  const [memory, index] = [emitter.shared("any", "uint32", 1), constant(0, "int32")];
+  k.when(k.thread.eq(0), () => storeCells(memory, index, [any]));
+  k.barrier();
+  const local = emitter.local("any", "uint32");
+  emitter.push({ kind: "load", locals: [local], memory, index: index.parts[0], isUniform: true });
+  k.barrier();
+  return new Value("uint32", [local]).ne(0);
+}
 
 /** As `groupScan`. `combine` must keep the dtypes, which `identity` has too. */
 export function scanWholeGroup(

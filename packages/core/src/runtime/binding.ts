@@ -81,8 +81,13 @@ export class Binder {
   #reporter(leaf: FaultLogArgument, index: number): FaultReporter {
     const log = this.#storage(leaf, index, "faults", "uint32");
     const serial = this.#declare(index, "serial", "uint32", { is: "serial" });
+    const complaints: Complaint[] = [];
     const codeOf = (subject?: string | Complaint): Value => {
-      const name = typeof subject === "function" ? subject.name : (subject ?? "operation");
+      if (typeof subject === "function" && !complaints.includes(subject)) complaints.push(subject);
+      const name =
+        typeof subject === "function"
+          ? `complaint${complaints.indexOf(subject)}`
+          : (subject ?? "operation");
       return this.#declare(index, name, "uint32", { is: "operation", subject });
     };
     return {

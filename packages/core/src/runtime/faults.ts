@@ -70,7 +70,10 @@ interface Site {
 }
 
 function errorAt({ operation, subject }: Site, index: bigint, length: number): GpuArrayError {
-  if (typeof subject === "function") return new ArgumentError(`${operation}: ${subject(index)}`);
+  if (typeof subject === "function") {
+    const said = subject(index);
+    return typeof said === "string" ? new ArgumentError(`${operation}: ${said}`) : said;
+  }
   const where = subject ? `${subject}, whose length is` : "an axis of length";
   return new IndexError(
     `${operation}: index ${index} is outside ${where} ${length}. ` +

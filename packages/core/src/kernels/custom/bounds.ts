@@ -1,10 +1,12 @@
 // Checks on the accesses of a user's kernel. A thread keeps its first fault in variables and logs it
 // as it ends, so that each access costs a comparison and little code.
-import type { FaultReporter } from "../../api/launch.js";
+import type { Complaint, FaultReporter } from "../../api/launch.js";
 import { itemSize } from "../../dtype/dtypes.js";
+import { ArgumentError } from "../../errors.js";
 import type { Builder } from "../../ir/builder.js";
 import { variable, when, type Variable } from "../../ir/control.js";
 import { constant } from "../../ir/machine.js";
+import { trace } from "../../ir/trace.js";
 import type { Value } from "../../ir/value.js";
 
 export interface Bounds {
@@ -15,12 +17,19 @@ export interface Bounds {
     shape: readonly Value[],
     access: () => void,
   ): void;
+  /** Logs an error of the kernel's own. */
+  fail(complaint: Complaint, detail: Value): void;
   /** The last step of the kernel. */
   report(): void;
 }
 
 export const UNCHECKED: Bounds = {
   guard: (_array, _indices, _shape, access) => access(),
+  fail() {
+    throw new ArgumentError(
+      `${trace().emitter.operation}: a kernel with checked: false cannot fail. Leave the option out.`,
+    );
+  },
   report: () => undefined,
 };
 
@@ -61,6 +70,10 @@ export class BoundsChecks implements Bounds {
       });
     const areValid = valid.reduce((all, isValid) => all.and(isValid), constant(true, "bool"));
     when(areValid, access, () => valid.forEach(note));
+  }
+
+  fail(complaint: Complaint, detail: Value): void {
+    this.log.demand(constant(false, "bool"), complaint, detail);
   }
 
   report(): void {

@@ -2,6 +2,7 @@
 // data, whose arithmetic is defined even where it overflows or divides by zero.
 import { checkInteger, checkOptions } from "../../api/arguments.js";
 import type { KernelBuilder, ThreadPlace } from "../../api/kernel-builder.js";
+import type { Complaint } from "../../api/launch.js";
 import { checkDType, isInteger, itemSize, type DType } from "../../dtype/dtypes.js";
 import { ArgumentError, DTypeError } from "../../errors.js";
 import type { Builder } from "../../ir/builder.js";
@@ -45,6 +46,14 @@ function placeOf(thread: Value, groupSize: number, group: Value, groups: Value):
   };
 }
 
+function checkWhole(name: string, value: unknown, least?: number): ValueLike {
+  if (!(value instanceof Value)) return checkInteger(operation(), name, value, least);
+  const { dtype } = value as Value;
+  // A narrow counter could never reach a bound just past its dtype's range.
+  if (isInteger(dtype)) return (value as Value).astype(itemSize(dtype) < 4 ? "int32" : dtype);
+  throw new DTypeError(`${operation()}: ${name} must be an integer, not ${dtype}. Use astype.`);
+}
+
 function checkRange(given: LoopRange | Value | number): LoopRange {
   const range = typeof given !== "object" || given instanceof Value ? { stop: given } : given;
   const {
@@ -53,20 +62,10 @@ function checkRange(given: LoopRange | Value | number): LoopRange {
     step = 1,
     unroll = 1,
   } = checkOptions(operation(), range, ["start", "stop", "step", "unroll"]);
-  const bound = (name: string, value: unknown, least?: number): ValueLike => {
-    if (!(value instanceof Value))
-      return checkInteger(operation(), `a loop's ${name}`, value, least);
-    const { dtype } = value as Value;
-    // A narrow counter could never reach a bound just past its dtype's range.
-    if (isInteger(dtype)) return (value as Value).astype(itemSize(dtype) < 4 ? "int32" : dtype);
-    throw new DTypeError(
-      `${operation()}: a loop's ${name} must be an integer, not ${dtype}. Use astype.`,
-    );
-  };
   return {
-    start: bound("start", start),
-    stop: bound("stop", stop),
-    step: bound("step", step, 1),
+    start: checkWhole("a loop's start", start),
+    stop: checkWhole("a loop's stop", stop),
+    step: checkWhole("a loop's step", step, 1),
     unroll: checkInteger(operation(), "a loop's unroll", unroll, 1),
   };
 }
@@ -117,6 +116,11 @@ export function createBuilder(
       k.loop(checkRange(range), (i: Value, exit: Exit) => step(asData(i), exit));
     },
     repeat: (body) => k.repeat(synchronously("the body of repeat", body)),
+    fail(error, detail = 0) {
+      checkFunction(operation(), "the error of fail", error);
+      const complaint: Complaint = (logged) => error(Number(logged));
+      bounds.fail(complaint, toValue(checkWhole("the detail of fail", detail)).astype("int64"));
+    },
     shared: (dtype: unknown, shape: unknown) => sharedArray(dtype, shape, bounds),
     barrier: () => trace().emitter.push({ kind: "barrier", ordersBuffers: true }),
   };

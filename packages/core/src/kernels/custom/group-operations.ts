@@ -1,4 +1,4 @@
-// `groupReduce` and `groupScan` as users get them, for one value or a tuple.
+// The group operations as users get them, for one value or a tuple.
 import type { KernelBuilder } from "../../api/kernel-builder.js";
 import { ArgumentError } from "../../errors.js";
 import type { Builder } from "../../ir/builder.js";
@@ -7,7 +7,7 @@ import { unwatched } from "../../ir/conditions.js";
 import type { Combine } from "../../ir/group.js";
 import { trace } from "../../ir/trace.js";
 import type { Value, ValueLike } from "../../ir/value.js";
-import { reduceWholeGroup, scanWholeGroup } from "../../ir/whole-group.js";
+import { anyInGroup, reduceWholeGroup, scanWholeGroup } from "../../ir/whole-group.js";
 import { checkFunction } from "../call.js";
 
 const listOf = (given: unknown): Value[] => [given].flat().map((x) => toValue(x as ValueLike));
@@ -46,7 +46,7 @@ class Tuple {
   }
 }
 
-type GroupOperations = Pick<KernelBuilder, "groupReduce" | "groupScan">;
+type GroupOperations = Pick<KernelBuilder, "groupReduce" | "groupScan" | "groupAny">;
 
 export function groupOperations(k: Builder): GroupOperations {
   const groupReduce = (value: unknown, combine: unknown): unknown => {
@@ -67,5 +67,7 @@ export function groupOperations(k: Builder): GroupOperations {
         total: tuple.asGiven(total),
       };
     });
-  return { groupReduce, groupScan } as GroupOperations;
+  const groupAny = (condition: ValueLike): Value =>
+    anyInGroup(k, toValue(condition).astype("bool"));
+  return { groupReduce, groupScan, groupAny } as GroupOperations;
 }

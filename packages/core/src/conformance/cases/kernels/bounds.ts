@@ -1,4 +1,11 @@
-import { IndexError, kernel, type GpuArray } from "../../../index.js";
+import {
+  ArgumentError,
+  IndexError,
+  kernel,
+  ShapeError,
+  type GpuArray,
+  type KernelDefinition,
+} from "../../../index.js";
 import { underProfiles, type Case } from "../../case.js";
 import { range } from "../../host-array.js";
 
@@ -31,7 +38,7 @@ const FAULTS: readonly [number[], RegExp][] = [
   [[0, 5, 6, 70, 80], /index 5 is outside axis 1 of x/],
 ];
 
-export const boundsCases: Case[] = underProfiles(["default"], {
+const strayCases = underProfiles(["default"], {
   name: "kernels: an access out of range is a late error that names its array",
   async run(t) {
     const { device } = t;
@@ -54,3 +61,36 @@ export const boundsCases: Case[] = underProfiles(["default"], {
     await t.holds(x.reshape(6), range(6), "an input");
   },
 });
+
+const judging = (checked: boolean): KernelDefinition =>
+  kernel({
+    name: "judging",
+    params: { x: { dtype: "int32", access: "readwrite" } },
+    groupSize: 1,
+    checked,
+    body(k, { x }) {
+      const own = x.get(0);
+      k.when(own.lt(0), () => k.fail((detail) => new ArgumentError(`${detail} is negative`), own));
+      k.when(own.gt(9), () => k.fail(() => new ShapeError("too long")));
+      x.set(0, own.add(1));
+    },
+  });
+
+export const boundsCases: Case[] = [
+  ...strayCases,
+  {
+    name: "kernels: a kernel's own error reaches what it wrote",
+    async run(t) {
+      const { device } = t;
+      const compiled = device.compile(judging(true));
+      const [negative, good, long] = [-7, 3, 10].map((n) => device.array([n], { dtype: "int32" }));
+      for (const x of [negative, good, long]) compiled.launch({ x }, { groups: 1 });
+      await t.rejects(ArgumentError, /^-7 is negative$/, negative.add(1).data());
+      await t.rejects(ShapeError, /^too long$/, long.data());
+      await t.holds(good, [4]);
+      await t.rejects(ArgumentError, /negative/, device.synchronize());
+      await t.rejects(ShapeError, /long/, device.synchronize());
+      t.throws(ArgumentError, /checked: false cannot fail/, () => device.compile(judging(false)));
+    },
+  },
+];

@@ -72,8 +72,45 @@ const ragged = kernel({
   },
 });
 
+/** Hands each element on to the next thread, halved, until all are 0. */
+const draining = (groupSize: number): KernelDefinition =>
+  kernel({
+    name: "draining",
+    params: { x: { dtype: "int32", rank: 2, access: "readwrite" } },
+    groupSize,
+    body(k, { x }) {
+      const [cells, rounds] = [k.shared("int32", groupSize), k.variable(0, "int32")];
+      const own = k.variable(x.get([k.group, k.thread]));
+      k.repeat((exit) => {
+        k.when(k.groupAny(own.get()).not(), exit);
+        cells.set(k.thread.add(1).rem(groupSize), own.get().shr(1));
+        k.barrier();
+        own.set(cells.get(k.thread));
+        rounds.set(rounds.get().add(1));
+      });
+      x.set([k.group, k.thread], rounds.get());
+    },
+  });
+
+const drainingCases = [64, 1, 35].map((groupSize): Case => ({
+  name: `kernels: a loop with barriers ends when no thread has work (${groupSize})`,
+  tier: groupSize === 64 ? "quick" : "full",
+  async run(t) {
+    const shape = [6, groupSize];
+    const x = t.array(
+      HostArray.from("int32", shape, (row, i) => (i === groupSize - 1 ? 2 ** row - 1 : 0)),
+    );
+    t.device.compile(draining(groupSize)).launch({ x }, { groups: shape[0] });
+    await t.expect(
+      x,
+      HostArray.from("int32", shape, (row) => row),
+    );
+  },
+}));
+
 export const groupCases: Case[] = [
   ...combiningCases,
+  ...drainingCases,
   {
     name: "kernels: threads may part ways for good after a barrier",
     async run(t) {

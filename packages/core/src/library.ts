@@ -1,0 +1,11 @@
+// What the author of a library needs, to take arguments and give results as core's functions do.
+export {
+  checkArray,
+  checkChoice,
+  checkFlag,
+  checkInteger,
+  checkOptions,
+  results,
+} from "./api/arguments.js";
+export { show } from "./errors.js";
+export { broadcastShapes as checkBroadcast } from "./layout/shape.js";
