@@ -45,10 +45,15 @@ const rules = [
     to: { path: "^(packages|apps)/[^/]+/src/", pathNot: "^$1/" },
   },
   {
+    name: "libraries-build-on-core-alone",
+    from: { path: "^packages/linalg/src/" },
+    to: { pathNot: ["^packages/linalg/src/", "^@gpuarray/core(/library|/conformance)?$"] },
+  },
+  {
     name: "no-node-in-browser-code",
     from: {
       path: [
-        "^packages/(core|cpu|npy|webgpu)/src/",
+        "^packages/(core|cpu|linalg|npy|webgpu)/src/",
         "^apps/cli/src/(bench|transport)/",
         "^apps/web/src/",
       ],

@@ -11,6 +11,7 @@ import { parseArgs } from "node:util";
 import { parseFilter } from "@gpuarray/cli/filter";
 import { rawKernel } from "@gpuarray/core";
 import { ConformanceSuite } from "@gpuarray/core/conformance";
+import { cases } from "@gpuarray/linalg/conformance";
 
 const computeSanitizer = (tool) => ({
   backend: "cuda",
@@ -70,7 +71,7 @@ const { values, positionals } = parseArgs({
 const [name] = positionals;
 if (!Object.hasOwn(CHECKERS, name)) throw new Error(`Name one of ${Object.keys(CHECKERS)}.`);
 const checker = CHECKERS[name];
-const choice = { tier: values.tier, filter: parseFilter(values.filter) };
+const choice = { tier: values.tier, filter: parseFilter(values.filter), cases };
 const caseCount = new ConformanceSuite(open, choice).names.length;
 if (caseCount === 0) throw new Error("The filter leaves no case.");
 const count = Math.min(Number(values.jobs), caseCount);

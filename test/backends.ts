@@ -1,4 +1,5 @@
 import { defineConformanceTests } from "@gpuarray/core/conformance";
+import { cases } from "@gpuarray/linalg/conformance";
 import { afterAll, describe, inject, test } from "vitest";
 
 const load = (name) => import(`@gpuarray/${name}`);
@@ -12,6 +13,6 @@ export function describeOn(name, define) {
 export function testConformance(name, { filter, ...deviceOptions } = {}) {
   describeOn(name, ({ openDevice }) => {
     const open = (options) => openDevice({ ...options, ...deviceOptions });
-    defineConformanceTests({ test, afterAll }, open, { filter });
+    defineConformanceTests({ test, afterAll }, open, { filter, cases });
   });
 }

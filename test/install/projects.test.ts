@@ -33,6 +33,20 @@ describe.for(["cpu", "cuda", "opencl", "webgpu"])("core and %s", (name) => {
   });
 });
 
+const withLinalg = scratchFolder({
+  "main.mjs": `
+    import { openDevice } from "@gpuarray/cpu";
+    import { det } from "@gpuarray/linalg";
+    import { cases } from "@gpuarray/linalg/conformance";
+    const device = await openDevice();
+    console.log(await det(device.array([[0, 1], [2, 0]])).item(), cases.length > 0);`,
+});
+
+test("linalg needs only core and one backend", async () => {
+  await installInto(withLinalg, ["core", "cpu", "linalg"]);
+  expect(await run(withLinalg, ["node", "main.mjs"])).toBe("-2 true\n");
+});
+
 describe("all the packages", () => {
   const folder = scratchFolder({
     "cpu.js": `${importing("cpu")} export * from "@gpuarray/npy";`,

@@ -21,7 +21,16 @@ const folder = scratchFolder({
   "package.json": '{ "type": "module" }',
   "cpu.ts": typed("cpu"),
   "required.cts": typed("cpu"),
-  "entries.ts": ["core/backend", "core/conformance", "core/node", "cuda", "opencl"]
+  "entries.ts": [
+    "core/backend",
+    "core/conformance",
+    "core/library",
+    "core/node",
+    "linalg",
+    "linalg/conformance",
+    "cuda",
+    "opencl",
+  ]
     .map((entry, i) => `export * as e${i} from "@gpuarray/${entry}";`)
     .join(""),
   "npy.ts": 'export * from "@gpuarray/npy";',

@@ -1,5 +1,6 @@
 // The conformance suite and the benchmark, as the page runs them.
 import { ConformanceSuite } from "@gpuarray/core/conformance";
+import { cases } from "@gpuarray/linalg/conformance";
 import { describe, expect, onTestFinished, test } from "vitest";
 import manifest from "../../apps/cli/package.json" with { type: "json" };
 import { hasChromium } from "../chromium.js";
@@ -13,7 +14,7 @@ import {
 } from "./app.js";
 import { transferred } from "./pictures.js";
 
-const namesOf = (tier) => new ConformanceSuite(undefined, { tier }).names;
+const namesOf = (tier) => new ConformanceSuite(undefined, { tier, cases }).names;
 const quickNames = namesOf("quick");
 const nameInFullTier = namesOf("full").findLast((name) => !quickNames.includes(name));
 

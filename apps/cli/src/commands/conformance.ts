@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import { ArgumentError } from "@gpuarray/core";
 import { ConformanceSuite, type ConformanceOptions, type Tier } from "@gpuarray/core/conformance";
+import { cases } from "@gpuarray/linalg/conformance";
 import { openerFor, type DeviceChoice } from "../backends.js";
 import { runInWorkers } from "../conformance/pool.js";
 import { commandLine, countStatuses, formatOutcome, type Outcome } from "../conformance/report.js";
@@ -32,7 +33,7 @@ const REPORT_VERSION = 1;
 function chooseCases(options: Options): readonly string[] {
   const { tier, filter, shard, case: only } = options;
   const namesOf = (choice: ConformanceOptions): readonly string[] =>
-    new ConformanceSuite(openerFor(options), choice).names;
+    new ConformanceSuite(openerFor(options), { ...choice, cases }).names;
   if (only !== undefined) {
     if (namesOf({ tier: "full" }).includes(only)) return [only];
     throw new ArgumentError(`No case is named "${only}". Use --filter to match part of a name.`);

@@ -2,6 +2,7 @@
 import { on } from "node:events";
 import { GpuArrayError, type DeviceInfo, type OpenDevice } from "@gpuarray/core";
 import { ConformanceSuite, type CaseResult } from "@gpuarray/core/conformance";
+import { cases } from "@gpuarray/linalg/conformance";
 
 /** A worker's first message: the device that it opened, or why it could not. */
 export type Greeting = { readonly device: DeviceInfo } | { readonly refusal: string };
@@ -21,7 +22,7 @@ async function greet(open: OpenDevice): Promise<Greeting> {
 }
 
 export async function serve(open: OpenDevice, seed: number): Promise<void> {
-  const suite = new ConformanceSuite(open, { seed });
+  const suite = new ConformanceSuite(open, { seed, cases });
   const requests = on(process, "message") as AsyncIterable<[Request]>;
   try {
     send(await greet(open));

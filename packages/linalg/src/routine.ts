@@ -1,0 +1,108 @@
+// How a public function runs: as one jitted program, and then a launch that deals with failures.
+import { GpuArrayError, jit, kernel } from "@gpuarray/core";
+import type { GpuArray, KernelArray, KernelDefinition, Results } from "@gpuarray/core";
+import { checkFlag, results } from "@gpuarray/core/library";
+
+/** A matrix is singular or not positive definite, or an iteration failed. Reads of the results reject. */
+export class LinAlgError extends GpuArrayError {
+  override name = "LinAlgError";
+}
+
+/** The option of every function that can fail. */
+export interface CheckOption {
+  /** With `false`, a matrix that fails gets NaN for its results, and there is no `LinAlgError`. */
+  readonly check?: boolean;
+}
+
+export const SINGULAR = "is singular";
+export const UNCONVERGED = "has an element that is not finite, or did not converge";
+
+type Arrays = Record<string, GpuArray>;
+
+/** Whether each matrix of a batch failed, as 0 or 1. Each other result starts with its axes. */
+export interface Attempt {
+  readonly failed: GpuArray;
+}
+
+/** A copy, unless the elements follow each other in row-major order, at one stride. */
+const byRows = (x: GpuArray): GpuArray => x.reshape(x.size).reshape(x.shape);
+
+/** `jit` frees the temporaries, fuses the small steps, and on CUDA replays the launches as a graph. */
+export function routine<Args extends unknown[], R extends Record<keyof R, GpuArray>>(
+  name: string,
+  compute: (...args: Args) => R,
+): (...args: Args) => R {
+  const program = (...args: Args): R => {
+    const entries = Object.entries<GpuArray>(compute(...args));
+    return Object.fromEntries(entries.map(([key, x]) => [key, byRows(x)])) as R;
+  };
+  return jit(Object.defineProperty(program, "name", { value: name }));
+}
+
+/** Each thread looks at one flag, and if that is set fills this many elements of each result. */
+const ELEMENTS_EACH = 1024;
+
+function spoiling(outputs: Arrays, error?: (matrix: number) => LinAlgError): KernelDefinition {
+  const written = Object.entries(outputs).map(
+    ([key, { dtype }]) => [key, { dtype, rank: 2, access: "readwrite" }] as const,
+  );
+  return kernel({
+    name: "failures",
+    params: { ...Object.fromEntries(written), failed: { dtype: "int32" }, lanes: "int32" },
+    checked: error !== undefined,
+    body(k, { failed, lanes, ...arrays }) {
+      const [matrix, lane] = [k.globalThread.quot(lanes), k.globalThread.rem(lanes)];
+      k.when(matrix.lt(failed.size), () =>
+        k.when(failed.get(matrix), () => {
+          if (error) k.fail(error, matrix);
+          for (const x of Object.values<KernelArray>(arrays)) {
+            const columns = { start: lane, stop: x.shape[1], step: lanes };
+            k.loop(columns, (i) => x.set([matrix, i], x.dtype === "int32" ? -1 : NaN));
+          }
+        }),
+      );
+    },
+  });
+}
+
+/**
+ * A routine whose failures become late errors. That takes a launch outside the program, since
+ * a program with a checked launch cannot be a graph.
+ */
+export function fallible<Args extends unknown[], R extends Attempt & Record<keyof R, GpuArray>>(
+  name: string,
+  reason: string,
+  compute: (...args: Args) => R,
+): (check: unknown, ...args: Args) => Results<Omit<R, "failed">> {
+  const attempt = routine(name, compute);
+  const kernels = new Map<string, KernelDefinition>();
+
+  function spoil(failed: GpuArray, outputs: Arrays, isChecked: boolean): void {
+    const error = (matrix: number): LinAlgError =>
+      new LinAlgError(
+        `${name}: ${failed.ndim > 0 ? `matrix ${matrix} of the batch` : "the matrix"} ${reason}. ` +
+          `With { check: false }, its results are NaN instead.`,
+      );
+    const key = [isChecked, failed.ndim > 0, ...Object.values(outputs).map((x) => x.dtype)].join();
+    const definition = kernels.get(key) ?? spoiling(outputs, isChecked ? error : undefined);
+    kernels.set(key, definition);
+
+    const flat = Object.entries(outputs).map(
+      ([own, x]) => [own, x.reshape([failed.size, -1])] as const,
+    );
+    const lanes = Math.ceil(Math.max(1, ...flat.map(([, x]) => x.shape[1])) / ELEMENTS_EACH);
+    const compiled = failed.device.compile(definition);
+    compiled.launch(
+      { ...Object.fromEntries(flat), failed: failed.reshape(-1), lanes },
+      compiled.schedule(failed.size * lanes),
+    );
+  }
+
+  return (check = true, ...args) => {
+    const isChecked = checkFlag(name, "check", check);
+    const { failed, ...outputs } = attempt(...args);
+    using flags = failed;
+    if (flags.size > 0) spoil(flags, outputs, isChecked);
+    return results(outputs as Arrays) as Results<Omit<R, "failed">>;
+  };
+}
