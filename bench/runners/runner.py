@@ -77,7 +77,7 @@ def serve(*, about, operations, prepare, drain, release, read=lambda result: res
         if task["operation"] not in operations:
             return {"skipped": True}
         step = prepare(task)
-        results = read(step())
+        results = getattr(step, "read", read)(step())
         verify(mean_square(results) if task["operation"] == "normal" else results, task["probes"])
         del results
         if "batchMilliseconds" not in task:

@@ -4,6 +4,7 @@ import functools
 
 import cupy as cp
 
+from linalg import decomposing
 from runner import serve, stored
 
 
@@ -28,7 +29,13 @@ def topk(a, k):
     return cp.take_along_axis(a, indices, 1), indices
 
 
+LINALG = {
+    **{name: getattr(cp.linalg, name) for name in ("cholesky", "solve", "inv", "qr", "eigh")},
+    "svd": lambda a: cp.linalg.svd(a, full_matrices=False),
+}
+
 OPERATIONS = {
+    **LINALG,
     "copy": lambda a: a.copy(),
     "permute": cp.ascontiguousarray,
     "add": cp.add,
@@ -61,6 +68,9 @@ def build(spec, position):
 
 def prepare(task):
     inputs = [build(spec, position) for position, spec in enumerate(task["inputs"])]
+    if task["operation"] in LINALG:
+        eye = functools.partial(cp.eye, dtype=cp.float32)
+        return decomposing(task["operation"], *inputs, calls=LINALG, eye=eye)
     if task["operation"] == "upload":
         inputs = [cp.asnumpy(x) for x in inputs]
     return functools.partial(OPERATIONS[task["operation"]], *inputs, **task.get("options", {}))

@@ -5,6 +5,7 @@ import sys
 
 import torch
 
+from linalg import decomposing
 from programs import programs_in
 from runner import serve, stored
 
@@ -73,7 +74,18 @@ PROGRAMS = programs_in(
     arange=lambda n: torch.arange(n, device=DEVICE),
 )
 
+# The _ex forms do not wait for the device to see whether a matrix failed.
+LINALG = {
+    "cholesky": lambda a: torch.linalg.cholesky_ex(a).L,
+    "solve": lambda a, b: torch.linalg.solve_ex(a, b).result,
+    "inv": lambda a: torch.linalg.inv_ex(a).inverse,
+    "qr": torch.linalg.qr,
+    "eigh": torch.linalg.eigh,
+    "svd": lambda a: torch.linalg.svd(a, full_matrices=False),
+}
+
 EAGER = {
+    **LINALG,
     **PROGRAMS,
     "sgd": in_place(PROGRAMS["sgd"]),
     "adam": in_place(PROGRAMS["adam"]),
@@ -159,6 +171,9 @@ def graphed(step):
 
 def prepare(task):
     inputs = [build(spec, position) for position, spec in enumerate(task["inputs"])]
+    if task["operation"] in LINALG:
+        eye = functools.partial(torch.eye, device=DEVICE)
+        return decomposing(task["operation"], *inputs, calls=LINALG, eye=eye)
     if task["operation"] == "upload":
         inputs = [x.cpu() for x in inputs]
     step = functools.partial(OPERATIONS[task["operation"]], *inputs, **task.get("options", {}))

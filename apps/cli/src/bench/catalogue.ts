@@ -1,12 +1,13 @@
 import { ArgumentError } from "@gpuarray/core";
 import { counting } from "./suites/counting.js";
+import { linalg } from "./suites/linalg.js";
 import { programs } from "./suites/programs.js";
 import { shrunkBy } from "./suites/scale.js";
 import { sweep } from "./suites/sweep.js";
 import { targets, yardsticks } from "./suites/targets.js";
 import type { Work, Workload } from "./workload.js";
 
-const SUITES = { targets, sweep, programs, counting };
+const SUITES = { targets, sweep, programs, counting, linalg };
 
 export type SuiteName = keyof typeof SUITES;
 
