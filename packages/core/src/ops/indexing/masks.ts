@@ -9,6 +9,8 @@ import { ShapeError, show } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { when } from "../../ir/control.js";
 import { asIndex } from "../../ir/tensor.js";
+import type { Value } from "../../ir/value.js";
+import { bisect } from "../../kernels/bisect.js";
 import { copyOf } from "../../kernels/map.js";
 import { indexDTypeFor } from "../../kernels/operands.js";
 import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
@@ -37,21 +39,26 @@ export const countOf = async (ranks: GpuArray): Promise<number> =>
   ranks.size > 0 ? Number(await ranks.slice(-1).item()) : 0;
 
 /** Lists one coordinate of each true element: that of an axis with this row-major `stride`. */
-const listCoordinates = sweep<{
-  ranks: GpuArray;
-  output: GpuArray;
-  stride: number;
-  length: number;
-}>({
+const listCoordinates = sweep<
+  { ranks: GpuArray; output: GpuArray; stride: number; length: number },
+  "by element" | "by result"
+>({
   name: "listCoordinates",
   fills: true,
-  visit(i, { ranks, output, stride, length }) {
+  visit(i, { ranks, output, stride, length }, way) {
+    const list = (rank: Value, flat: Value): void =>
+      output.set([asIndex(rank, i)], flat.quot(stride).rem(length));
+    if (way === "by result") {
+      const isBefore = (flat: Value): Value => ranks.at(flat).le(i);
+      return list(i, bisect(i, ranks.length(0), isBefore));
+    }
     const earlier = i.eq(0).select(0, ranks.at(i.sub(1).max(0)));
-    when(ranks.at(i).gt(earlier), () => {
-      output.set([asIndex(earlier, i)], i.quot(stride).rem(length));
-    });
+    when(ranks.at(i).gt(earlier), () => list(earlier, i));
   },
 });
+
+/** Where fewer than one element in this many is true, searching for each beats visiting all. */
+const SPARSE = 32;
 
 /** `ranks` has the mask's shape here. */
 export function planNonzero(
@@ -65,7 +72,8 @@ export function planNonzero(
     const output = planner.allocate([count], dtype);
     const stride = sizeOf(ranks.shape.slice(axis + 1));
     const args = { ranks: ranks.reshape(ranks.size), output, stride, length };
-    listCoordinates(planner, ranks.size, args, undefined);
+    if (count * SPARSE < ranks.size) listCoordinates(planner, count, args, "by result");
+    else listCoordinates(planner, ranks.size, args, "by element");
     return output;
   });
 }

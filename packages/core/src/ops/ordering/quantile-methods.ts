@@ -1,5 +1,6 @@
 // Where a quantile lies in a sorted line. Only the device may know how many elements are not NaN, and
 // float32 cannot count to a large place, so this works in fixed point.
+import type { DType } from "../../dtype/dtypes.js";
 import { constant, raw } from "../../ir/machine.js";
 import type { Value, ValueLike } from "../../ir/value.js";
 
@@ -120,6 +121,6 @@ export function placeOf(
   return [rank.max(0).min(n.sub(1)), isInside.select(next.and(ONE - 1n), 0)];
 }
 
-/** A share from `placeOf`, as a float of `like`'s dtype. */
-export const shareAs = (share: Value, like: Value): Value =>
-  share.astype(like.dtype).mul(2 ** -POINT);
+/** The shares of both elements, as floats. Each is rounded by itself, so a small one is not 0. */
+export const sharesAs = (next: Value, dtype: DType): Value[] =>
+  [next.neg().add(ONE), next].map((share) => share.astype(dtype).mul(2 ** -POINT));

@@ -15,7 +15,7 @@ import type { Value } from "../../ir/value.js";
 import type { Fold } from "../../kernels/fold.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { indexDTypeFor, layoutOf, resultArrays } from "../../kernels/operands.js";
-import { keepAsIs, reduceInto } from "../../kernels/reduce.js";
+import { reduceInto } from "../../kernels/reduce.js";
 import {
   checkNotEmpty,
   checkReduce,
@@ -23,16 +23,16 @@ import {
   type Reduce,
 } from "../../kernels/reduction.js";
 import { isWorthSelecting, selectKeys } from "../../kernels/select.js";
-import { fromSortKey, sortKey } from "../../kernels/sort-keys.js";
+import { areEqual, fromSortKey, sortKey } from "../../kernels/sort-keys.js";
 import { variants } from "../../kernels/variants.js";
 import { checkAxes, sizeOf } from "../../layout/shape.js";
-import type { IndexDType } from "../../ir/builder.js";
+import { countNonzero } from "../reductions/truth.js";
 import { asRows, sortedAlong } from "./lines.js";
 import {
   picks,
   placeOf,
   quantileMethods,
-  shareAs,
+  sharesAs,
   termsOf,
   type PickingMethod,
   type QuantileMethod,
@@ -43,20 +43,12 @@ interface Estimator {
   readonly skipsNan: boolean;
 }
 
-const numberCount = /* @__PURE__ */ variants((dtype: IndexDType): Fold => ({
-  map: ([x]) => [isNan(x).not().astype(dtype)],
-  identity: () => [0],
-  combine: ([a], [b]) => [a.add(b)],
-  finish: keepAsIs,
-}));
-
 /** How many elements of each row count, as a column. */
 function countsOf(planner: Planner, rows: GpuArray, skipsNan: boolean): Input {
-  const [height, length] = rows.shape;
+  const length = rows.shape[1];
   if (!skipsNan || !isFloat(rows.dtype)) return new ScalarArgument(length);
-  const counts = planner.allocate([height], indexDTypeFor(planner, length));
-  reduceInto(planner, numberCount(counts.dtype), { inputs: [rows], outputs: [counts] }, [1]);
-  return counts.slice(":", null);
+  const dtype = indexDTypeFor(planner, length);
+  return countNonzero(rows.eq(rows), { axis: 1, keepdims: true, dtype });
 }
 
 const places: Compute<QuantileMethod> = ([count, ...terms], method) =>
@@ -85,17 +77,10 @@ function elementsAround(planner: Planner, rows: GpuArray, ranks: GpuArray): GpuA
   const shape = [rows.shape[0], ranks.shape[1]];
   const outputs = ["at", "after", "last"].map(() => planner.allocate(shape, rows.dtype));
   if (isWorthSelecting(planner, rows.shape, shape[1])) {
-    const {
-      bound: [keys],
-      surplus,
-    } = selectKeys(planner, rows, ranks);
-    const inputs = [rows.slice(":", null), keys.slice("...", null)];
-    reduceInto(
-      planner,
-      surroundings(rows.dtype),
-      { inputs, outputs, extras: [keys, surplus] },
-      [2],
-    );
+    const { bound, surplus } = selectKeys(planner, rows, ranks);
+    const inputs = [rows.slice(":", null), bound[0].slice("...", null)];
+    const job = { inputs, outputs, extras: [bound[0], surplus] };
+    reduceInto(planner, surroundings(rows.dtype), job, [2]);
   } else {
     const row = new Positions({ shape, strides: [1, 0], offset: 0 });
     mapInto(planner, lookUp, [row, ranks], outputs, sortedAlong(planner, rows, 1));
@@ -106,19 +91,18 @@ function elementsAround(planner: Planner, rows: GpuArray, ranks: GpuArray): GpuA
 /** Unlike NumPy's, this gives an infinite end its due, and does not overflow between finite ones. */
 function between(at: Value, after: Value, fixedShare: Value): Value {
   const [a, b] = [at, after].map((x) => x.astype(workingOf(inexactOf(x.dtype))));
-  const share = shareAs(fixedShare, a);
-  const [gap, rest] = [b.sub(a), share.neg().add(1)];
+  const [rest, share] = sharesAs(fixedShare, a.dtype);
+  const gap = b.sub(a);
   // From the nearer end, so that the result stays between the two.
   const stepped = share.lt(0.5).select(a.add(gap.mul(share)), b.sub(gap.mul(rest)));
   const weighted = a.mul(rest).add(b.mul(share));
-  const [[keyA], [keyB]] = [a, b].map((x) => sortKey(x, "ascending"));
   const mixed = isFinite(gap).and(share.ne(0.5)).select(stepped, weighted);
-  return fixedShare.eq(0).or(keyA.eq(keyB)).select(a, mixed);
+  return fixedShare.eq(0).or(areEqual(a, b)).select(a, mixed);
 }
 
 const estimate: Compute<Estimator> = ([at, after, last, share], { method, skipsNan }) => {
-  const result = picks(method) ? at : between(at, after, share).astype(inexactOf(at.dtype));
-  return [skipsNan || !isFloat(last.dtype) ? result : isNan(last).select(last, result)];
+  const result = picks(method) ? at : between(at, after, share);
+  return [skipsNan || !isFloat(last.dtype) ? result : isNan(last).select(NaN, result)];
 };
 
 /** `terms` are those of `termsOf`, each a scalar or a vector with an element for each quantile. */
@@ -157,30 +141,32 @@ function planQuantiles(
   );
   mapInto(planner, places, [counts, ...given], [ranks, shares], method);
   const around = elementsAround(planner, rows, ranks);
-  const inputs = [...around, shares.broadcastTo(around[0].shape)];
-  mapInto(
-    planner,
-    estimate,
-    inputs.map((y) => y.transpose().reshape(result.shape)),
-    [result],
-    estimator,
+  const inputs = [...around, shares.broadcastTo(around[0].shape)].map((byRow) =>
+    byRow.transpose().reshape(result.shape),
   );
+  mapInto(planner, estimate, inputs, [result], estimator);
   return result;
 }
 
 /** One quantile, or a list of them, which gives the result a first axis. */
 export type Quantiles = number | readonly number[] | Float32Array | Float64Array;
 
+/** One of the public functions. */
+interface Statistic {
+  readonly name: string;
+  /** The `q` of the greatest element. */
+  readonly whole: number;
+  readonly skipsNan: boolean;
+}
+
 function quantilesOf(
-  name: string,
+  { name, whole, skipsNan }: Statistic,
   x: GpuArray,
   q: unknown,
-  { whole, skipsNan }: { whole: number; skipsNan: boolean },
-  options: { method?: unknown; axis?: unknown; keepdims?: unknown; out?: unknown },
+  { method: given = "linear", ...options }: QuantileOptions,
 ): GpuArray {
   const { context } = checkArray(name, "x", x)[INTERNALS];
-  const { method: named = "linear" } = options;
-  const method = checkChoice(name, "method", named, quantileMethods());
+  const method = checkChoice(name, "method", given, quantileMethods());
   const plan = (terms: GpuArray | ScalarArgument[]): GpuArray =>
     run(name, planQuantiles, x, terms, { method, skipsNan }, checkReduce(name, options));
   const termsFor = (item: unknown): bigint[] => {
@@ -199,8 +185,8 @@ function quantilesOf(
 }
 
 export interface QuantileOptions<
-  M extends QuantileMethod,
-  Out extends MaybeArray,
+  M extends QuantileMethod = QuantileMethod,
+  Out extends MaybeArray = MaybeArray,
 > extends ReduceOptions<Out> {
   /** How to estimate a quantile that lies between two elements. NumPy's names; `"linear"` by default. */
   readonly method?: M;
@@ -224,24 +210,16 @@ type Median = <D extends RealDType, Out extends MaybeArray = undefined>(
 ) => Result<InexactOf<D>, Out>;
 
 const quantileOf = (name: string, whole: number, skipsNan: boolean): Quantile =>
-  ((x: GpuArray, q: unknown, options?: QuantileOptions<QuantileMethod, MaybeArray>) =>
-    quantilesOf(
-      name,
-      x,
-      q,
-      { whole, skipsNan },
-      checkOptions(name, options, [...REDUCE_OPTIONS, "method"]),
-    )) as Quantile;
+  ((x: GpuArray, q: unknown, options?: QuantileOptions) => {
+    const checked = checkOptions(name, options, [...REDUCE_OPTIONS, "method"]);
+    return quantilesOf({ name, whole, skipsNan }, x, q, checked);
+  }) as Quantile;
 
 const medianOf = (name: string, skipsNan: boolean): Median =>
-  ((x: GpuArray, options?: ReduceOptions) =>
-    quantilesOf(
-      name,
-      x,
-      0.5,
-      { whole: 1, skipsNan },
-      checkOptions(name, options, REDUCE_OPTIONS),
-    )) as Median;
+  ((x: GpuArray, options?: ReduceOptions) => {
+    const checked = checkOptions(name, options, REDUCE_OPTIONS);
+    return quantilesOf({ name, whole: 1, skipsNan }, x, 0.5, checked);
+  }) as Median;
 
 /**
  * The value below which a fraction `q` of the elements lie, over some axes. It is NaN if any element

@@ -172,12 +172,8 @@ function planMembers(
   const inverseIndices = planner.allocate(axis === undefined ? shape : runs.shape, dtype);
   const starts = startsOf(planner, runs, count);
   describeRuns(planner, count, { order, starts, indices, counts }, undefined);
-  tellRuns(
-    planner,
-    runs.size,
-    { order, runs, inverse: inverseIndices.reshape(runs.size) },
-    undefined,
-  );
+  const inverse = inverseIndices.reshape(runs.size);
+  tellRuns(planner, runs.size, { order, runs, inverse }, undefined);
   return { values: planTake(planner, sorted, starts, axis), indices, inverseIndices, counts };
 }
 
@@ -187,11 +183,8 @@ export async function uniqueAll<D extends DType, T extends IndexDType = "int32">
   options?: UniqueOptions & DTypeOption<T>,
 ): Promise<Results<Members<D, NoInfer<T>>>> {
   const name = "uniqueAll";
-  const {
-    axis,
-    equalNan = false,
-    dtype,
-  } = checkOptions(name, options, ["axis", "equalNan", "dtype"]);
+  const checked = checkOptions(name, options, ["axis", "equalNan", "dtype"]);
+  const { axis, equalNan = false, dtype } = checked;
   const sameness = checkSameness(name, x, axis, equalNan);
   const form = { axis: sameness.axis, shape: x.shape, dtype: checkIndexDType(name, dtype) };
   using found = kept(run(name, planOrderedRuns, x, sameness));

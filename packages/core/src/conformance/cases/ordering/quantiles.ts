@@ -102,6 +102,7 @@ export const quantileCases: Case[] = [
       await t.holds(quantile(of(7, Infinity, 2), 0.5), 7);
       await t.holds(quantile(of(7, Infinity, 2), 0.75), Infinity);
       await t.holds(percentile(of(-Infinity, -Infinity, 2), 25), -Infinity);
+      await t.holds(quantile(of(-Infinity, 2), 1 - 2 ** -40), -Infinity);
       await t.holds(quantile(of(-(2 ** 127), 2 ** 127), 0.75), 2 ** 126);
       await t.holds(median(of(2 ** 127, 1.5 * 2 ** 127)), 1.25 * 2 ** 127);
       await t.holds(median(of(1, NaN, 3)), NaN);
