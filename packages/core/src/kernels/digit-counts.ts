@@ -106,13 +106,11 @@ export function groupOffsets(k: Builder, count: Value): { before: Value; total: 
     k.when(k.thread.lt(teams), () => {
       const places = range(size).map((i) => k.thread.mul(size + 1).add(i));
       const counts = places.map((place) => cells.get(place));
-      const sum = counts.reduce(
-        (earlier, next, i) => {
-          cells.set(places[i], earlier);
-          return earlier.add(next);
-        },
-        constant(0, count.dtype),
-      );
+      let sum: Value = constant(0, count.dtype);
+      for (const [i, place] of places.entries()) {
+        cells.set(place, sum);
+        sum = sum.add(counts[i]);
+      }
       totals.set(k.thread, sum);
     });
     k.barrier();

@@ -12,9 +12,9 @@ import { copyOf, mapInto, passThrough, type Compute } from "./map.js";
 import { layoutOf } from "./operands.js";
 import {
   collect,
+  countParts,
   narrowRows,
   narrowTotals,
-  countParts,
   type Parted,
   type Reading,
   type Search,
@@ -77,10 +77,8 @@ interface Field {
 
 const fieldsOf = (x: DType): Field[] => keyDTypes(x).map((dtype) => ({ dtype, bits: keyBits(x) }));
 
-const start: Compute<{ last: number; fields: readonly { dtype: DType; bits: number }[] }> = (
-  [rank],
-  { last, fields },
-) => [
+/** A search that has decided nothing. */
+const start: Compute<{ last: number; fields: readonly Field[] }> = ([rank], { last, fields }) => [
   last.sub(rank),
   ...fields.map(({ dtype, bits }) =>
     constant(0, dtype)
@@ -89,13 +87,13 @@ const start: Compute<{ last: number; fields: readonly { dtype: DType; bits: numb
   ),
 ];
 
-const filled = (planner: Planner, shape: readonly number[], dtype: DType): GpuArray => {
-  const zeros = planner.allocate(shape, dtype);
-  mapInto(planner, passThrough, [new ScalarArgument(0)], [zeros]);
-  return zeros;
-};
+function zeros(planner: Planner, shape: readonly number[], dtype: DType): GpuArray {
+  const array = planner.allocate(shape, dtype);
+  mapInto(planner, passThrough, [new ScalarArgument(0)], [array]);
+  return array;
+}
 
-/** Searches for `ranks`, which broadcast to `shape`, until no more than `slack` are in surplus. */
+/** Searches for `ranks`, which broadcast to `[rows, count]`, until no more than `slack` are in surplus. */
 function search(
   planner: Planner,
   { parted, reading, digitBits, groupSize }: Sharing,
@@ -116,7 +114,7 @@ function search(
     }),
   );
   const [bins, groups] = [2 ** digitBits, rows * count * parted.parts];
-  const allTotals = parted.parts > 1 && filled(planner, [passes.length, ...shape, bins], "uint32");
+  const allTotals = parted.parts > 1 && zeros(planner, [passes.length, ...shape, bins], "uint32");
 
   let from = blank();
   mapInto(planner, start, [ranks], [from.surplus, ...from.bound], { last: length - 1, fields });
@@ -181,7 +179,7 @@ export function selectLeading(
   const dtypes = fields.map(({ dtype }) => dtype);
   const output = dtypes.map((dtype) => planner.allocate([rows, count + slack], dtype));
   mapInto(planner, padding, [], output, dtypes);
-  const args = { ...parted, bound, taken: filled(planner, [rows], "int32"), output };
+  const args = { ...parted, bound, taken: zeros(planner, [rows], "int32"), output };
   planner.launch(collect, { args, spec: reading, groups: rows * parted.parts, groupSize });
   return sortRows(planner, output)[output.length - 1].slice(":", { stop: count });
 }

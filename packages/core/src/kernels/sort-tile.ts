@@ -21,7 +21,7 @@ export const paddingFor = (fields: readonly { readonly dtype: DType }[]): Value[
 /** A group's records, in shared memory. */
 export class Tile {
   readonly size: number;
-  readonly #fields: readonly SharedArray[];
+  readonly fields: readonly SharedArray[];
 
   constructor(
     readonly k: Builder,
@@ -30,15 +30,15 @@ export class Tile {
     readonly each: number,
   ) {
     this.size = k.groupSize * each;
-    this.#fields = like.map(({ dtype }) => k.shared(dtype, this.size, "tile"));
+    this.fields = like.map(({ dtype }) => k.shared(dtype, this.size, "tile"));
   }
 
   get(slot: Value): Value[] {
-    return this.#fields.map((field) => field.get(slot));
+    return this.fields.map((field) => field.get(slot));
   }
 
   set(slot: Value, record: readonly ValueLike[]): void {
-    this.#fields.forEach((field, i) => field.set(slot, record[i]));
+    this.fields.forEach((field, i) => field.set(slot, record[i]));
   }
 
   /** Visits the slots below `stop`, with neighbouring threads on neighbouring slots. */

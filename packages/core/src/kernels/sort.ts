@@ -3,13 +3,12 @@
 import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import { itemSize, type DType } from "../dtype/dtypes.js";
-import { ceilDiv } from "../layout/shape.js";
 import { indexDTypeFor } from "./operands.js";
 import { byLeadingFields, PLAIN_ORDER, type KeyOrder } from "./sort-keys.js";
 import { mergePasses, mergeSort } from "./sort-merge.js";
-import { DIGIT_BITS, radixSort } from "./sort-radix.js";
+import { beatsMerging, radixSort } from "./sort-radix.js";
 
-/** Sorts by whichever way takes fewer passes. Only merging can compare several fields. */
+/** Sorts by whichever way is quicker. Only merging can compare several fields. */
 function sortRecords(
   planner: Planner,
   given: readonly GpuArray[],
@@ -18,9 +17,7 @@ function sortRecords(
   bits = 8 * itemSize(fields[0]),
 ): readonly GpuArray[] {
   const merges = mergePasses(planner, given[0].shape[1], fields);
-  // A thread that works alone moves a record many times sooner than it merges one.
-  const digits = planner.profile.groupSize > 1 ? ceilDiv(bits, DIGIT_BITS) : 0;
-  return given.length === 1 && merges > digits
+  return given.length === 1 && beatsMerging(planner, fields[0], bits, merges)
     ? radixSort(planner, given[0], fields, keyOf, bits)
     : mergeSort(planner, given, fields, precedes);
 }
@@ -45,11 +42,6 @@ export function sortRows(
   order = PLAIN_ORDER,
   bits?: number,
 ): readonly GpuArray[] {
-  return sortRecords(
-    planner,
-    codes,
-    codes.map(({ dtype }) => dtype),
-    order,
-    bits,
-  );
+  const fields = codes.map(({ dtype }) => dtype);
+  return sortRecords(planner, codes, fields, order, bits);
 }

@@ -39,7 +39,7 @@ export function fromRows(rows: GpuArray, shape: Shape, axis: number): GpuArray {
 
 const keyOf: Compute<Direction> = ([x], direction) => sortKey(x, direction);
 const codeOf: Compute<Direction> = ([x], direction) => [sortCode(x, direction)];
-const elementOf: Compute<readonly [DType, Direction]> = ([code], [dtype, direction]) => [
+export const elementOf: Compute<readonly [DType, Direction]> = ([code], [dtype, direction]) => [
   fromSortCode(code, dtype, direction),
 ];
 
@@ -62,18 +62,24 @@ export function orderOf(planner: Planner, x: GpuArray, ranking: Ranking): GpuArr
   return fromRows(orderRows(planner, keys, keyBits(x.dtype))[keys.length], x.shape, ranking.axis);
 }
 
+/** The `sortCode`s of the sorted lines of a real array, as a temporary. */
+export function sortedCodes(planner: Planner, x: GpuArray, ranking: Ranking): GpuArray {
+  const { dtype, shape } = x;
+  if (x.size === 0) return planner.allocate(shape, keyDTypes(dtype)[0]);
+  const codes = encoded(planner, x, ranking, codeOf);
+  const [sorted] = sortRows(planner, codes, codeOrder(dtype), keyBits(dtype));
+  return fromRows(sorted, shape, ranking.axis);
+}
+
 /** Fills `values`, which may overlap `x`, with its sorted lines. */
 export function sortInto(planner: Planner, x: GpuArray, ranking: Ranking, values: GpuArray): void {
-  const { dtype, shape } = x;
   const { axis, direction } = ranking;
-  if (isComplex(dtype)) {
-    takeAlongInto(planner, x, orderOf(planner, x, ranking), axis, values);
-  } else if (x.size > 0) {
-    const codes = encoded(planner, x, ranking, codeOf);
-    const [sorted] = sortRows(planner, codes, codeOrder(dtype), keyBits(dtype));
-    const extras = [dtype, direction] as const;
-    mapInto(planner, elementOf, [fromRows(sorted, shape, axis)], [values], extras);
-  }
+  if (isComplex(x.dtype)) takeAlongInto(planner, x, orderOf(planner, x, ranking), axis, values);
+  else
+    mapInto(planner, elementOf, [sortedCodes(planner, x, ranking)], [values], [
+      x.dtype,
+      direction,
+    ] as const);
 }
 
 /** The lines of `x` in ascending order, as a temporary. */

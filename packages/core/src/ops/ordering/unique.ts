@@ -5,14 +5,14 @@ import type { DTypeOption, GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Results } from "../../api/inference.js";
 import { Positions } from "../../api/launch.js";
-import type { DType } from "../../dtype/dtypes.js";
+import { isComplex, type DType } from "../../dtype/dtypes.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { isNan } from "../../ir/maths/bits.js";
 import { asIndex } from "../../ir/tensor.js";
 import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { indexDTypeFor } from "../../kernels/operands.js";
 import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
-import { areEqual } from "../../kernels/sort-keys.js";
+import { areEqual, fromSortCode } from "../../kernels/sort-keys.js";
 import { sweep } from "../../kernels/sweep.js";
 import { checkAxis, range, sizeOf, type Shape } from "../../layout/shape.js";
 import { contiguous } from "../../layout/strides.js";
@@ -20,7 +20,7 @@ import { countOf, planNonzero, planRanks } from "../indexing/masks.js";
 import { planTake } from "../indexing/take.js";
 import { any } from "../reductions/truth.js";
 import { moveaxis } from "../shapes/views.js";
-import { orderOf, sortedAlong } from "./lines.js";
+import { elementOf, orderOf, sortedCodes } from "./lines.js";
 
 export interface UniqueOptions {
   /** Takes each slice along this axis as one element, ordered by its own in row-major order. */
@@ -61,21 +61,29 @@ function orderOfRows(planner: Planner, rows: GpuArray): GpuArray {
   return asGiven;
 }
 
-const differsFromAbove: Compute<{ cells: GpuArray; width: number; equalNan: boolean }> = (
-  [x, position],
-  { cells, width, equalNan },
+/** Sorted cells, which are the `sortCode`s of elements of dtype `coded`, or else elements. */
+interface Comparing {
+  readonly equalNan: boolean;
+  readonly coded?: DType;
+}
+
+const differsFromAbove: Compute<Comparing & { cells: GpuArray; width: number }> = (
+  [cell, position],
+  { cells, width, equalNan, coded },
 ) => {
-  const above = cells.at(position.sub(width).max(0));
+  const [above, x] = [cells.at(position.sub(width).max(0)), cell].map((own) =>
+    coded ? fromSortCode(own, coded, "ascending") : own,
+  );
   const isSame = areEqual(above, x).or(isNan(above).and(isNan(x)).and(equalNan));
   return [position.lt(width).or(isSame.not())];
 };
 
 /** For each of some sorted rows, how many runs start at it or before it. */
-function runsUpTo(planner: Planner, sorted: GpuArray, equalNan: boolean): GpuArray {
+function runsUpTo(planner: Planner, sorted: GpuArray, comparing: Comparing): GpuArray {
   const [[height, width], cells] = [sorted.shape, sorted.reshape(sorted.size)];
   const differs = planner.allocate(cells.shape, "bool");
   const inputs = [cells, new Positions(contiguous(cells.shape))];
-  mapInto(planner, differsFromAbove, inputs, [differs], { cells, width, equalNan });
+  mapInto(planner, differsFromAbove, inputs, [differs], { cells, width, ...comparing });
   const starts = width === 1 ? differs : any(differs.reshape([height, width]), { axis: 1 });
   if (width === 0) starts.slice({ stop: 1 }).assign(true);
   return planRanks(planner, starts);
@@ -91,14 +99,13 @@ function planOrderedRuns(
 ): Runs & { order: GpuArray } {
   const order = orderOfRows(planner, slicesOf(x, axis));
   const sorted = planTake(planner, x, order, axis);
-  return { sorted, runs: runsUpTo(planner, slicesOf(sorted, axis), equalNan), order };
+  return { sorted, runs: runsUpTo(planner, slicesOf(sorted, axis), { equalNan }), order };
 }
 
-/** Elements alone sort sooner than with their indices. */
-function planRuns(planner: Planner, x: GpuArray, sameness: Sameness): Runs {
-  if (sameness.axis !== undefined) return planOrderedRuns(planner, x, sameness);
-  const sorted = sortedAlong(planner, x.reshape(x.size), 0);
-  return { sorted, runs: runsUpTo(planner, sorted.slice(":", null), sameness.equalNan) };
+/** Codes sort sooner than indices do, and only the distinct ones need be turned back. */
+function planCodedRuns(planner: Planner, x: GpuArray, { equalNan }: Sameness): Runs {
+  const sorted = sortedCodes(planner, x.reshape(x.size), { axis: 0, direction: "ascending" });
+  return { sorted, runs: runsUpTo(planner, sorted.slice(":", null), { equalNan, coded: x.dtype }) };
 }
 
 /** Safe from any scope that ends during the wait. */
@@ -110,13 +117,18 @@ function kept<T extends Runs>(arrays: T): Results<T> {
 const startsOf = (planner: Planner, runs: GpuArray, count: number): GpuArray =>
   planNonzero(planner, runs, count, indexDTypeFor(planner, runs.size))[0];
 
-const planValues = (
+function planValues(
   planner: Planner,
-  sorted: GpuArray,
-  runs: GpuArray,
+  [sorted, runs]: GpuArray[],
   count: number,
-  axis?: number,
-): GpuArray => planTake(planner, sorted, startsOf(planner, runs, count), axis);
+  { axis, coded }: { axis?: number; coded?: DType },
+): GpuArray {
+  const distinct = planTake(planner, sorted, startsOf(planner, runs, count), axis);
+  if (!coded) return distinct;
+  const values = planner.allocate(distinct.shape, coded);
+  mapInto(planner, elementOf, [distinct], [values], [coded, "ascending"] as const);
+  return values;
+}
 
 /** The distinct elements of `x`, as a vector in `sort`'s order. Of the two zeros it has the first. */
 export async function unique<D extends DType>(
@@ -126,9 +138,11 @@ export async function unique<D extends DType>(
   const name = "unique";
   const { axis, equalNan = axis === undefined } = checkOptions(name, options, ["axis", "equalNan"]);
   const sameness = checkSameness(name, x, axis, equalNan);
-  using found = kept(run(name, planRuns, x, sameness));
+  const coded = axis === undefined && !isComplex(x.dtype) ? x.dtype : undefined;
+  using found = kept(run(name, coded ? planCodedRuns : planOrderedRuns, x, sameness));
   const { sorted, runs } = found;
-  return run(name, planValues, sorted, runs, await countOf(runs), sameness.axis) as GpuArray<D>;
+  const form = { axis: sameness.axis, coded };
+  return run(name, planValues, [sorted, runs], await countOf(runs), form) as GpuArray<D>;
 }
 
 const tellRuns = /* @__PURE__ */ sweep<Record<"order" | "runs" | "inverse", GpuArray>>({

@@ -86,10 +86,10 @@ export const sortingCases: Case[] = [
   })),
   ...forDTypes(["bool", "int16", "uint32", "int64", "float32", "float64"], [], (dtype) => ({
     name: "ordering: sort of rows that are long enough to go by digits",
-    profile: "stress",
+    // Only a CPU's profile takes wide keys by digits.
+    profile: bitsOf(dtype) > 32 ? "default" : "stress",
     async run(t) {
-      const length = bitsOf(dtype) > 32 ? 120_001 : 16_001;
-      await checkSort(t, withEdges(t, dtype, [2, length]), 1, "contiguous", dtype === "int16");
+      await checkSort(t, withEdges(t, dtype, [2, 20_001]), 1, "contiguous", dtype === "int16");
     },
   })),
   ...underProfiles([], {
