@@ -19,7 +19,8 @@ export interface Search {
 /** A pass that decides `bits` more bits of a field, from bit `shift` up. */
 interface Step {
   readonly from: Search;
-  readonly to: Search;
+  /** The new value of that field of the bound, and the new surplus. */
+  readonly to: { readonly field: GpuArray; readonly surplus: GpuArray };
   readonly shift: number;
   readonly bits: number;
   /** A search with no more surplus than this has ended. */
@@ -57,10 +58,9 @@ function narrow(
   { field, bins }: Digit,
   countIn: (bin: Value) => Value,
 ): void {
-  const [bound, surplus] = [from.bound.map((own) => own.at(...at)), from.surplus.at(...at)];
+  const [bound, surplus] = [from.bound[field].at(...at), from.surplus.at(...at)];
   const store = (bin: Value, passed: Value): void => {
-    const lowered = bound[field].xor(bin.astype(bound[field].dtype).shl(shift.astype("uint32")));
-    bound.with(field, lowered).forEach((value, i) => to.bound[i].set(at, value));
+    to.field.set(at, bound.xor(bin.astype(bound.dtype).shl(shift.astype("uint32"))));
     to.surplus.set(at, surplus.sub(passed));
   };
   // An odd share spreads threads over the banks of memory.

@@ -102,10 +102,7 @@ function search(
 ): Search {
   const [rows, length] = parted.rows.shape;
   const shape = [rows, count];
-  const blank = (): Search => ({
-    bound: fields.map(({ dtype }) => planner.allocate(shape, dtype)),
-    surplus: planner.allocate(shape, "int32"),
-  });
+  const blank = (dtype: DType): GpuArray => planner.allocate(shape, dtype);
   const passes = fields.flatMap((own, field) =>
     range(ceilDiv(own.bits, digitBits)).map((i) => {
       const undecided = own.bits - i * digitBits;
@@ -116,10 +113,12 @@ function search(
   const [bins, groups] = [2 ** digitBits, rows * count * parted.parts];
   const allTotals = parted.parts > 1 && zeros(planner, [passes.length, ...shape, bins], "uint32");
 
-  let from = blank();
+  let from: Search = { bound: fields.map(({ dtype }) => blank(dtype)), surplus: blank("int32") };
   mapInto(planner, start, [ranks], [from.surplus, ...from.bound], { last: length - 1, fields });
   for (const [i, { field, ...place }] of passes.entries()) {
-    const [step, to, digit] = [{ from, ...place, slack }, blank(), { field, bins }];
+    const step = { from, ...place, slack };
+    const to = { field: blank(fields[field].dtype), surplus: blank("int32") };
+    const digit = { field, bins };
     const spec = { ...reading, ...digit };
     if (allTotals) {
       const totals = allTotals.slice(i);
@@ -133,7 +132,7 @@ function search(
     } else {
       planner.launch(narrowRows, { args: { ...parted, ...step, to }, spec, groups, groupSize });
     }
-    from = to;
+    from = { bound: from.bound.with(field, to.field), surplus: to.surplus };
   }
   return from;
 }
