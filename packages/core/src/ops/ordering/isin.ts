@@ -52,7 +52,8 @@ function planIsin(
 function uploadMembers(x: GpuArray, members: unknown): GpuArray | undefined {
   if (isGpuArray(members)) return undefined;
   const { runs } = readLists("isin", members);
-  const scalars = runs.flatMap((own) => Array.from<Scalar>(own));
+  // A detached typed array is empty, but has no iterator.
+  const scalars = runs.flatMap((own) => (own.length > 0 ? Array.from<Scalar>(own) : []));
   return uploadValues(
     "isin",
     x,

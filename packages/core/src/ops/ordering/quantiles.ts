@@ -178,7 +178,9 @@ function quantilesOf(
   };
   if (!Array.isArray(q) && !dtypeOfData(q))
     return plan(termsFor(q).map((term) => new ScalarArgument(term)));
-  const each = Array.from(q as ArrayLike<unknown>, termsFor);
+  const list = q as ArrayLike<unknown>;
+  // A detached typed array is empty, but has no iterator.
+  const each = list.length > 0 ? Array.from(list, termsFor) : [];
   const data = BigInt64Array.from([0, 1, 2].flatMap((i) => each.map((terms) => terms[i])));
   using table = context.table(name, new Uint8Array(data.buffer), "int64", [3, each.length]);
   return plan(table);
