@@ -5,8 +5,8 @@ import type { Result } from "../../api/inference.js";
 import type { DType } from "../../dtype/dtypes.js";
 import type { InexactOf } from "../../dtype/inference.js";
 import { inexactOf } from "../../dtype/promotion.js";
-import { constant } from "../../ir/machine.js";
-import { isFinite } from "../../ir/maths/bits.js";
+import { constant, raw } from "../../ir/machine.js";
+import { isFinite, opaque } from "../../ir/maths/bits.js";
 import { exp } from "../../ir/maths/exponential.js";
 import { log1p } from "../../ir/maths/logarithm.js";
 import type { Fold } from "../../kernels/fold.js";
@@ -46,9 +46,21 @@ const logSumFold: Fold = {
   narrows: true,
 };
 
-const share: Compute = ([x, peak, rest]) => {
-  const weight = exp(x.astype(peak.dtype).sub(peak)).div(rest.add(1));
-  return [isFinite(peak).select(weight, NaN)];
+/** The peak, the sum in units of its term, and the inverse of that, which is NaN if there is no sum. */
+const totalFold: Fold = {
+  ...exponentialsFold,
+  finish([peak, rest]) {
+    const total = rest.add(1);
+    return [peak, total, isFinite(peak).select(constant(1, total.dtype).div(total), NaN)];
+  },
+};
+
+/** A Newton step gives the quotient's digits without a division's checks, as the total is at least 1. */
+const share: Compute = ([x, peak, total, inverse]) => {
+  const weight = exp(x.astype(peak.dtype).sub(peak));
+  const guess = opaque(weight.mul(inverse));
+  const residual = raw("mulAdd", guess.dtype, guess, total.mul(-1), weight);
+  return [raw("mulAdd", guess.dtype, residual, inverse, guess)];
 };
 
 const planLogSum = (planner: Planner, x: GpuArray, options: Reduce): GpuArray =>
@@ -56,7 +68,7 @@ const planLogSum = (planner: Planner, x: GpuArray, options: Reduce): GpuArray =>
 
 function planSoftmax(planner: Planner, x: GpuArray, axis: unknown, out: MaybeArray): GpuArray {
   const options = { axis, keepdims: true, outs: undefined };
-  const sums = planReduction(planner, exponentialsFold, [x], options);
+  const sums = planReduction(planner, totalFold, [x], options);
   const result = resultArray(planner, out, x.shape, inexactOf(x.dtype));
   mapInto(planner, share, [x, ...sums], [result]);
   return result;
