@@ -207,7 +207,8 @@ export function mergeSplits(
 ): void {
   pass(
     planner,
-    { ...fold, map: keepAsIs, append: undefined },
+    // V8 adds a property to a spread many times slower than this.
+    Object.assign({}, fold, { map: keepAsIs, append: undefined }),
     dtypes,
     partial.output,
     [partial.output[0].ndim - 1],

@@ -47,8 +47,10 @@ export function describe(
 ): string {
   if (ofLeaf && isLeaf(value)) return ofLeaf(value);
   if (typeof value === "string") return `${value.length}"${value}`;
-  if (Object(value) !== value)
-    return Object.is(value, -0) ? "-0" : String(value) + (typeof value)[0];
+  if (typeof value === "number") return Object.is(value, -0) ? "-0" : String(value);
+  if (typeof value === "bigint") return `${value}n`;
+  if (value === null || (typeof value !== "object" && typeof value !== "function"))
+    return String(value as boolean | symbol | undefined);
   let text = "";
   if (Array.isArray(value)) {
     for (const item of value) text += `${describe(item, identities, ofLeaf)},`;
@@ -58,9 +60,9 @@ export function describe(
     for (const key in value) text += `${key}:${describe(value[key], identities, ofLeaf)},`;
     return `{${text}}`;
   }
-  const structure = structureOf(value as object);
+  const structure = structureOf(value);
   if (structure) return `(${describe(structure, identities)})`;
-  identities.push(value as object);
+  identities.push(value);
   return "#";
 }
 

@@ -59,7 +59,7 @@ export function programs({ side, count }: Scale): Workload[] {
     ...others,
     small,
     limit(oneLaunch(1024), launches(1), { runners: ALL, workload: small.name, microseconds: 2 }),
-    ...newShapes(side(256)).map((workload) => limit(workload, { runners: ALL, microseconds: 50 })),
+    ...newShapes(side(1024)).map((workload) => limit(workload, { runners: ALL, microseconds: 50 })),
     chain,
     { ...tracing(10 * side(1000)), tenth: chain.name },
   ];
