@@ -50,7 +50,7 @@ export function describe(
   if (typeof value === "number") return Object.is(value, -0) ? "-0" : String(value);
   if (typeof value === "bigint") return `${value}n`;
   if (value === null || (typeof value !== "object" && typeof value !== "function"))
-    return String(value as boolean | symbol | undefined);
+    return String(value);
   let text = "";
   if (Array.isArray(value)) {
     for (const item of value) text += `${describe(item, identities, ofLeaf)},`;
