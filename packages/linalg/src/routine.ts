@@ -77,14 +77,17 @@ export function fallible<Args extends unknown[], R extends Attempt & Record<keyo
   const attempt = routine(name, compute);
   const kernels = new Map<string, KernelDefinition>();
 
+  const errorFor = (isBatch: boolean) => (matrix: number) =>
+    new LinAlgError(
+      `${name}: ${isBatch ? `matrix ${matrix} of the batch` : "the matrix"} ${reason}. ` +
+        `With { check: false }, its results are NaN instead.`,
+    );
+
   function spoil(failed: GpuArray, outputs: Arrays, isChecked: boolean): void {
-    const error = (matrix: number): LinAlgError =>
-      new LinAlgError(
-        `${name}: ${failed.ndim > 0 ? `matrix ${matrix} of the batch` : "the matrix"} ${reason}. ` +
-          `With { check: false }, its results are NaN instead.`,
-      );
-    const key = [isChecked, failed.ndim > 0, ...Object.values(outputs).map((x) => x.dtype)].join();
-    const definition = kernels.get(key) ?? spoiling(outputs, isChecked ? error : undefined);
+    const isBatch = failed.ndim > 0;
+    const key = [isChecked, isBatch, ...Object.values(outputs).map((x) => x.dtype)].join();
+    const definition =
+      kernels.get(key) ?? spoiling(outputs, isChecked ? errorFor(isBatch) : undefined);
     kernels.set(key, definition);
 
     const flat = Object.entries(outputs).map(

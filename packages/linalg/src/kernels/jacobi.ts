@@ -10,6 +10,8 @@ const MOST_SWEEPS = 30;
 
 type Pair = readonly [p: Value, q: Value];
 
+const evenLength = (n: Value): Value => n.add(n.and(1));
+
 /** One round of a tournament, in which each of an even number of columns meets one other. */
 interface Round {
   readonly pairs: Span;
@@ -57,7 +59,7 @@ function rotate(team: Team, matrices: readonly Matrix[], [p, q]: Pair, sine: Val
 
 /** `element` inside the sides of `like`, and zeros beyond them, which no rotation touches. */
 function padded(team: Team, like: Matrix, rows: Value, element: Matrix["get"]): Matrix {
-  const a = team.matrix(like.dtype, rows, team.evenLength(like.columns));
+  const a = team.matrix(like.dtype, rows, evenLength(like.columns));
   team.cells(a.rows, a.columns, (i, j) =>
     team.k.when(
       i.lt(like.rows).and(j.lt(like.columns)),
@@ -101,7 +103,7 @@ export const diagonalize = teamKernel(
   (team, { matrix, values, vectors, failed }) => {
     const { k } = team;
     const { epsilon } = precisionOf(matrix.dtype);
-    const a = padded(team, matrix, team.evenLength(matrix.rows), matrix.get);
+    const a = padded(team, matrix, evenLength(matrix.rows), matrix.get);
     const v = identityFor(team, matrix);
     const sines = team.matrix(a.dtype, a.rows, 1);
     const diagonal = (i: Value): Value => realPart(a.get(i, i));

@@ -1,4 +1,4 @@
-import { reciprocal, type DType, type KernelVariable, type Value } from "@gpuarray/core";
+import type { DType, KernelVariable, Value } from "@gpuarray/core";
 import { range } from "../matrices.js";
 import { Team, type Index, type Matrix, type Span, type Visit } from "./team.js";
 
@@ -47,24 +47,15 @@ export class LoneThread extends Team {
     const { k, crew } = this;
     const { rows, columns, ofThread } = to;
     if (!ofThread) return super.copy(from, to);
-    const [size, staged] = [
-      rows.mul(columns),
-      k.shared(to.dtype, k.groupSize * crew.capacity ** 2),
-    ];
+    const staged = k.shared(to.dtype, [k.groupSize, crew.capacity ** 2 + 1]);
     this.cells(rows, columns, (i, j) =>
-      staged.set(k.thread.mul(size).add(i.mul(columns)).add(j), from.get(i, j)),
+      staged.set([k.thread, i.mul(columns).add(j)], from.get(i, j)),
     );
     k.barrier();
-    // Numbers this small divide exactly as floats, at a tenth of the cost.
-    const quotient = (x: Value, by: Value): Value =>
-      x
-        .astype("float32")
-        .add(0.5)
-        .mul(reciprocal(by.astype("float32")))
-        .astype("int32");
-    k.loop({ start: k.thread, stop: size.mul(k.groupSize), step: k.groupSize }, (at) => {
-      const [row, thread] = [quotient(at, columns), quotient(at, size)];
-      ofThread(thread).set(row.sub(thread.mul(rows)), at.sub(row.mul(columns)), staged.get(at));
+    this.cells(rows, columns, (i, j) => {
+      const at = i.mul(columns).add(j).mul(k.groupSize).add(k.thread);
+      const [thread, cell] = [at.quot(rows.mul(columns)), at.rem(rows.mul(columns))];
+      ofThread(thread).set(cell.quot(columns), cell.rem(columns), staged.get([thread, cell]));
     });
     return to;
   }
@@ -92,10 +83,6 @@ export class LoneThread extends Team {
       },
       set: (i, j, value) => withCell(i, j, (cell) => cell.set(value)),
     };
-  }
-
-  evenLength(): Value {
-    return this.index(this.crew.capacity);
   }
 
   #unrolled(indices: Value[], [start, stop]: Span, visit: Visit): void {

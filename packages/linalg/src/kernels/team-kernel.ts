@@ -1,6 +1,7 @@
 // Kernels that give a team to each matrix of a batch.
 import { kernel } from "@gpuarray/core";
-import type { GpuArray, KernelArray, KernelBuilder, KernelDefinition, Value } from "@gpuarray/core";
+import type { DType, GpuArray, KernelArray, KernelBuilder } from "@gpuarray/core";
+import type { KernelDefinition, Shape, Value } from "@gpuarray/core";
 import { batchOf, sidesOf, sizeOf } from "../matrices.js";
 import { TINY } from "./crews.js";
 import { LoneThread } from "./lone-thread.js";
@@ -23,8 +24,14 @@ export type Launcher<R extends Roles> = (
 
 const LONE_THREADS = 64;
 
-function matrixAt(batch: KernelArray, at: Value): Matrix {
-  const [, rows, columns] = batch.shape.map((length) => length.astype("int32"));
+/** What a program is made for, of one array. A lone thread's sides are constants. */
+interface Kind {
+  readonly dtype: DType;
+  readonly sides?: Shape;
+}
+
+function matrixAt(batch: KernelArray, at: Value, sides = batch.shape.slice(1)): Matrix {
+  const [rows, columns] = sides.map((length) => length.astype("int32"));
   return {
     dtype: batch.dtype,
     rows,
@@ -35,9 +42,13 @@ function matrixAt(batch: KernelArray, at: Value): Matrix {
 }
 
 /** A thread past the end of the batch still meets the barriers. It loads zeros, and stores nothing. */
-function matrixOfThread(k: KernelBuilder, batch: KernelArray, thread: Value): Matrix {
+function matrixOfThread(k: KernelBuilder, batch: KernelArray, sides: Shape, thread: Value): Matrix {
   const at = k.group.mul(k.groupSize).add(thread);
-  const own = matrixAt(batch, at);
+  const own = matrixAt(
+    batch,
+    at,
+    sides.map((length) => k.constant(length, "int32")),
+  );
   const ifAny = (access: () => void): void => k.when(at.lt(batch.shape[0]), access);
   return {
     ...own,
@@ -47,7 +58,7 @@ function matrixOfThread(k: KernelBuilder, batch: KernelArray, thread: Value): Ma
       return found.get();
     },
     set: (i, j, value) => ifAny(() => own.set(i, j, value)),
-    ofThread: (other) => matrixOfThread(k, batch, other),
+    ofThread: (other) => matrixOfThread(k, batch, sides, other),
   };
 }
 
@@ -64,10 +75,10 @@ export function teamKernel<const R extends Roles>(
     ...Object.fromEntries(arrayNames.map((key) => [key, make(key)])),
   });
 
-  function define(crew: Crew, arrays: Record<string, GpuArray>): KernelDefinition {
+  function define(crew: Crew, kinds: Record<string, Kind>): KernelDefinition {
     const isLone = crew.capacity === TINY;
     const paramOf = (key: string) =>
-      ({ dtype: arrays[key].dtype, rank: 3, access: roles[key] as "readwrite" }) as const;
+      ({ dtype: kinds[key].dtype, rank: 3, access: roles[key] as "readwrite" }) as const;
     return kernel({
       name,
       params: withArrays(roles, paramOf),
@@ -75,9 +86,10 @@ export function teamKernel<const R extends Roles>(
       checked: false,
       body(k, args) {
         const batches = args as Record<string, KernelArray>;
-        const matrices = withArrays(args, (key) =>
-          isLone ? matrixOfThread(k, batches[key], k.thread) : matrixAt(batches[key], k.y.group),
-        );
+        const matrices = withArrays(args, (key) => {
+          const [batch, { sides }] = [batches[key], kinds[key]];
+          return sides ? matrixOfThread(k, batch, sides, k.thread) : matrixAt(batch, k.y.group);
+        });
         const team = new (isLone ? LoneThread : ThreadGroup)(k, crew);
         body(team, matrices as Arguments<R, Matrix, Value>);
       },
@@ -88,15 +100,20 @@ export function teamKernel<const R extends Roles>(
     const arrays = args as Record<string, GpuArray>;
     const first = arrays[arrayNames[0]];
     const count = sizeOf(batchOf(first));
-    const key = JSON.stringify([crew, arrayNames.map((own) => arrays[own].dtype)]);
-    const definition = definitions.get(key) ?? define(crew, arrays);
+    const isLone = crew.capacity === TINY;
+    const kinds = withArrays({}, (own): Kind => ({
+      dtype: arrays[own].dtype,
+      sides: isLone ? sidesOf(arrays[own]) : undefined,
+    }));
+    const key = JSON.stringify([crew, kinds]);
+    const definition = definitions.get(key) ?? define(crew, kinds);
     definitions.set(key, definition);
     // A copy of an output would take the results with it.
     const flatten = (own: string): GpuArray =>
       arrays[own].reshape([count, ...sidesOf(arrays[own])], {
         copy: roles[own] === "read" ? undefined : false,
       });
-    const groups = crew.capacity === TINY ? Math.ceil(count / LONE_THREADS) : [groupsEach, count];
+    const groups = isLone ? Math.ceil(count / LONE_THREADS) : [groupsEach, count];
     first.device.compile(definition).launch(withArrays(args, flatten), { groups });
   };
 }

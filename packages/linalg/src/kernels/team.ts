@@ -74,8 +74,6 @@ export abstract class Team {
 
   /** A matrix near at hand, with unknown contents. */
   abstract matrix(dtype: DType, rows: Value, columns: Value | 1): Matrix;
-  /** The least even length from `n` on that its loops take at no extra cost. */
-  abstract evenLength(n: Value): Value;
 
   index(i: Index): Value {
     return typeof i === "number" ? this.k.constant(i, "int32") : i;

@@ -91,10 +91,6 @@ export class ThreadGroup extends Team {
     };
   }
 
-  evenLength(n: Value): Value {
-    return n.add(n.and(1));
-  }
-
   /** A compiler moves no load past a store to the same array, so the loads are written first. */
   override rewrite(a: Matrix, span: Span, column: Value, value: (i: Value) => Value): void {
     const { capacity, down } = this.crew;
