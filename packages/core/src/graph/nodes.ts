@@ -68,7 +68,9 @@ function fusible(
   }));
   const unrolled = asMap(given);
   const isOverPairs = !unrolled && inputs.some(({ producer }) => producer && isExpansion(producer));
-  const computation = (isOverPairs && acrossShortAxis(given)) || given;
+  // A fold over no axis must be a map, or it would take the rows that its kernel gains for its own.
+  const computation =
+    (given.reduced.length === 0 && unrolled) || (isOverPairs && acrossShortAxis(given)) || given;
   const { rule, kept, reduced, cost, isRowwise, isTiled } = computation;
 
   const isCopy = "compute" in rule && rule.compute === passThrough;

@@ -33,8 +33,8 @@ const evenly = <T>(items: readonly T[], count: number): T[][] =>
 export function asMap(reduction: Computation): Computation | undefined {
   const { rule, kept, reduced, inputs, extras, isTiled } = reduction;
   const length = sizeOf(reduced);
-  if (!("fold" in rule) || isTiled || reduced.length > 1 || length > LONGEST_SHORT_AXIS)
-    return undefined;
+  const longest = isTiled ? 1 : LONGEST_SHORT_AXIS;
+  if (!("fold" in rule) || reduced.length > 1 || length > longest) return undefined;
   const { fold, accumulator } = rule;
   const folded = reduced.length > 0 ? sliced(inputs, kept.length, length) : inputs;
   const compute: Compute<unknown> = (values) => {
@@ -51,6 +51,7 @@ export function asMap(reduction: Computation): Computation | undefined {
     inputs: [...folded, ...extras],
     extras: [],
     cost: length * reduction.cost,
+    isTiled: false,
   };
 }
 

@@ -171,6 +171,16 @@ const PROGRAMS: readonly Program[] = [
     run: (a, b, bias) => maximum(blas.gemm(a, b).sub(bias), 8),
   },
   {
+    name: "an outer product of the peaks of rows",
+    tier: "quick",
+    shapes: [[17, 17]],
+    launches: 2,
+    run(x) {
+      const peaks = x.max(ROWS).add(1);
+      return peaks.matmul(peaks.T).add(1);
+    },
+  },
+  {
     name: "dead and repeated work",
     shapes: [[40, 40]],
     launches: 2,

@@ -6,7 +6,17 @@ import { Random } from "../../random.js";
 import type { Trial } from "../../trial.js";
 import { PROGRAM_DTYPES, runRandomProgram } from "./random-programs.js";
 
-const SHAPES = [[5], [4, 4], [6, 3], [3, 8], [70, 3], [20, 24], [2, 3, 4], [2, 17, 17], [3, 300]];
+const UNEVEN = [[5], [6, 3], [3, 8], [70, 3], [20, 24], [2, 3, 4], [3, 300]];
+/** Where lengths are equal or 1, one axis can be mistaken for another. */
+const EVEN = [
+  [4, 4],
+  [17, 17],
+  [2, 17, 17],
+  [5, 5, 5],
+  [17, 1],
+  [6, 1, 6],
+];
+const SHAPES = [...UNEVEN, ...EVEN];
 
 /** Four sets of the same inputs: two arrays, a row, and another name for the first or for part of it. */
 function inputsFor(t: Trial): GpuArray[][] {
