@@ -1,10 +1,11 @@
 // The elementwise engine: any function of broadcast inputs, on any layout.
 import { isGpuArray, type GpuArray } from "../api/array.js";
 import type { Planner, Work } from "../api/context.js";
-import type { Input } from "../api/launch.js";
+import { ScalarArgument, type Input } from "../api/launch.js";
+import type { DType } from "../dtype/dtypes.js";
 import { accessAlong } from "../layout/access.js";
 import { coincide } from "../layout/overlap.js";
-import { ceilDiv, range, sizeOf } from "../layout/shape.js";
+import { ceilDiv, range, sizeOf, type Shape } from "../layout/shape.js";
 import {
   collapse,
   inMemoryOrder,
@@ -171,6 +172,12 @@ export function copyOf<A extends GpuArray>(planner: Planner, x: A, order?: Order
   const copy = planner.allocate(x.shape, x.dtype, order);
   mapInto(planner, passThrough, [x], [copy]);
   return copy as A;
+}
+
+export function zerosOf(planner: Planner, shape: Shape, dtype: DType): GpuArray {
+  const zeros = planner.allocate(shape, dtype);
+  mapInto(planner, passThrough, [new ScalarArgument(0)], [zeros]);
+  return zeros;
 }
 
 /**

@@ -8,7 +8,7 @@ import { itemSize, type DType } from "../dtype/dtypes.js";
 import { constant } from "../ir/machine.js";
 import { ceilDiv, range } from "../layout/shape.js";
 import { IN_FLIGHT, loadWidth } from "./digit-counts.js";
-import { copyOf, mapInto, passThrough, type Compute } from "./map.js";
+import { copyOf, mapInto, zerosOf, type Compute } from "./map.js";
 import { layoutOf } from "./operands.js";
 import {
   collect,
@@ -87,12 +87,6 @@ const start: Compute<{ last: number; fields: readonly Field[] }> = ([rank], { la
   ),
 ];
 
-function zeros(planner: Planner, shape: readonly number[], dtype: DType): GpuArray {
-  const array = planner.allocate(shape, dtype);
-  mapInto(planner, passThrough, [new ScalarArgument(0)], [array]);
-  return array;
-}
-
 /** Searches for `ranks`, which broadcast to `[rows, count]`, until no more than `slack` are in surplus. */
 function search(
   planner: Planner,
@@ -111,7 +105,7 @@ function search(
     }),
   );
   const [bins, groups] = [2 ** digitBits, rows * count * parted.parts];
-  const allTotals = parted.parts > 1 && zeros(planner, [passes.length, ...shape, bins], "uint32");
+  const allTotals = parted.parts > 1 && zerosOf(planner, [passes.length, ...shape, bins], "uint32");
 
   let from: Search = { bound: fields.map(({ dtype }) => blank(dtype)), surplus: blank("int32") };
   mapInto(planner, start, [ranks], [from.surplus, ...from.bound], { last: length - 1, fields });
@@ -178,7 +172,7 @@ export function selectLeading(
   const dtypes = fields.map(({ dtype }) => dtype);
   const output = dtypes.map((dtype) => planner.allocate([rows, count + slack], dtype));
   mapInto(planner, padding, [], output, dtypes);
-  const args = { ...parted, bound, taken: zeros(planner, [rows], "int32"), output };
+  const args = { ...parted, bound, taken: zerosOf(planner, [rows], "int32"), output };
   planner.launch(collect, { args, spec: reading, groups: rows * parted.parts, groupSize });
   return sortRows(planner, output)[output.length - 1].slice(":", { stop: count });
 }

@@ -14,7 +14,7 @@ import {
   magnitudeOf,
   toFixedPoint,
 } from "../../kernels/fixed-point.js";
-import { apartFrom, mapInto, passThrough, type Compute } from "../../kernels/map.js";
+import { apartFrom, mapInto, zerosOf, type Compute } from "../../kernels/map.js";
 import { layoutOf, spread, withLayout } from "../../kernels/operands.js";
 import { fromSortCode, sortCode, type Direction } from "../../kernels/sort-keys.js";
 import { coordinatesIn } from "../../kernels/sweep.js";
@@ -86,12 +86,6 @@ function tally(planner: Planner, scatter: Tallied, coding: Coding, table: GpuArr
   tallyInto(planner, { operator: coding.operator, enter, inputs, shape, extras }, table);
 }
 
-function zeros(planner: Planner, shape: Shape, dtype: DType): GpuArray {
-  const made = planner.allocate(shape, dtype);
-  mapInto(planner, passThrough, [new ScalarArgument(0)], [made]);
-  return made;
-}
-
 /** The tally of the values alone, in so many words. */
 function tableOf<Given>(
   planner: Planner,
@@ -99,7 +93,7 @@ function tableOf<Given>(
   coding: Coding<Given>,
   words = 1,
 ): GpuArray[] {
-  const table = range(words).map(() => zeros(planner, scatter.x.shape, "uint32"));
+  const table = range(words).map(() => zerosOf(planner, scatter.x.shape, "uint32"));
   tally(planner, scatter, coding as Coding, table);
   return table;
 }
@@ -200,7 +194,7 @@ export function countKeys(
   dtype: DType,
 ): GpuArray {
   if (weights) checkCast(planner.operation, weights.dtype, dtype);
-  const x = zeros(planner, checkShape(planner.operation, shape), dtype);
+  const x = zerosOf(planner, checkShape(planner.operation, shape), dtype);
   const span = { first: 0, count: shape.length };
   scatterInto(planner, { mode: "add", x, span, keys, values: weights ?? new ScalarArgument(1) });
   return x;

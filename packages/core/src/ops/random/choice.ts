@@ -20,12 +20,13 @@ import { checkWritable } from "../../kernels/operands.js";
 import { scanInto } from "../../kernels/scan.js";
 import { sortKey } from "../../kernels/sort-keys.js";
 import { orderByMerging } from "../../kernels/sort-merge.js";
+import { fromWords } from "../../kernels/words.js";
 import { checkAxis, sameShape, sizeOf, type Shape } from "../../layout/shape.js";
 import { contiguous } from "../../layout/strides.js";
 import { takeInto } from "../indexing/gather.js";
 import { sumFold } from "../reductions/sums.js";
 import { integerParameters, integers, rawBits, standardExponential } from "./distributions.js";
-import { fromWords, planDraw, wordsOf } from "./draw.js";
+import { bothWordsOf, planDraw } from "./draw.js";
 
 const randomBits = (planner: Planner, state: GpuArray, shape: Shape): GpuArray =>
   planDraw(planner, state, rawBits, shape, "uint64", []);
@@ -72,7 +73,7 @@ const pickByShare: Compute<Lookup> = ([bits], { table, faults }) => {
   faults.demand(total.gt(0), badTotal);
   // The top half of bits · total, to within 2.
   const [[a, b], [c, d]] = [bits, total].map((x) =>
-    wordsOf(x).map((word) => word.astype("uint64")),
+    bothWordsOf(x).map((word) => word.astype("uint64")),
   );
   const point = b.mul(d).add(a.mul(d).shr(32)).add(b.mul(c).shr(32));
   return [bisect(constant(0, last.dtype), last, (i) => table.at(i).le(point))];
@@ -83,9 +84,9 @@ const pickByShare: Compute<Lookup> = ([bits], { table, faults }) => {
  * Spirakis's keys. The low word breaks ties at random.
  */
 const ringTime: Compute = ([bits, weight]) => {
-  const [low, high] = wordsOf(bits);
+  const [low, high] = bothWordsOf(bits);
   const time = log(standardExponential(high)).sub(log(weight).astype("float32"));
-  return [fromWords(low, sortKey(weight.gt(0).select(time, Infinity), "ascending")[0])];
+  return [fromWords([low, sortKey(weight.gt(0).select(time, Infinity), "ascending")[0]])];
 };
 
 const checkedPick: Compute<Lookup> = ([index], { table, faults }) => {

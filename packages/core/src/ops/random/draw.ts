@@ -7,6 +7,7 @@ import { itemSize, type DType } from "../../dtype/dtypes.js";
 import { encode } from "../../dtype/elements.js";
 import { asData } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
+import { fromWords } from "../../kernels/words.js";
 import { ceilDiv, type Shape } from "../../layout/shape.js";
 import { philox } from "./philox.js";
 
@@ -32,10 +33,9 @@ export const createState = (context: Context, seed: bigint): GpuArray =>
 const widthOf = ({ perBlock }: Distribution, dtype: DType): number =>
   perBlock ?? (itemSize(dtype) === 8 ? 2 : 4);
 
-export const wordsOf = (x: Value): Value[] => [x, x.shr(32)].map((half) => half.astype("uint32"));
-
-export const fromWords = (low: Value, high: Value): Value =>
-  high.astype("uint64").shl(32).or(low.astype("uint64"));
+/** The low and the high word, even of a 32-bit index. */
+export const bothWordsOf = (x: Value): Value[] =>
+  [x, x.shr(32)].map((half) => half.astype("uint32"));
 
 interface Args {
   readonly state: GpuArray;
@@ -53,15 +53,15 @@ const drawTemplate: Template<Args, Distribution> = {
   fills: true,
   body(k, { state, out, parameters, blocks, blocksPerThread }, distribution) {
     const width = widthOf(distribution, out.dtype);
-    const [key, draw] = [SEED, DRAWS].map((i) => wordsOf(state.load(k.index(i))));
+    const [key, draw] = [SEED, DRAWS].map((i) => bothWordsOf(state.load(k.index(i))));
     const scalars = parameters.map((parameter) => parameter.at());
 
     const fill = (block: Value): void => {
-      const [low, high] = wordsOf(asData(block));
+      const [low, high] = bothWordsOf(asData(block));
       const bits: Bits = (attempt) => {
         const marked = attempt ? high.or(attempt.shl(ATTEMPT_SHIFT)) : high;
         const [a, b, c, d] = philox([low, marked, ...draw], key);
-        return width === 2 ? [fromWords(a, b), fromWords(c, d)] : [a, b, c, d];
+        return width === 2 ? [fromWords([a, b]), fromWords([c, d])] : [a, b, c, d];
       };
       const values = distribution(bits, scalars, out.dtype);
       const start = block.mul(width);

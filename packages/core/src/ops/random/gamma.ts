@@ -5,8 +5,9 @@ import { opaque } from "../../ir/maths/bits.js";
 import { exp } from "../../ir/maths/exponential.js";
 import { log } from "../../ir/maths/logarithm.js";
 import type { Value } from "../../ir/value.js";
+import { fromWords } from "../../kernels/words.js";
 import { normalPair, openFraction, standardExponential } from "./distributions.js";
-import { fromWords, type Bits } from "./draw.js";
+import type { Bits } from "./draw.js";
 import { byRejection, firstAccepted, logCurvature, MOST_ATTEMPTS } from "./rejection.js";
 
 /** Any exponential variate times this already makes `exp` overflow or underflow. */
@@ -27,7 +28,7 @@ function variate(bits: Bits, stream: number, [d, c, weight]: Value[]): Value[] {
     const block = (half: number): Value[] =>
       bits(attempt.mul(2).add(half + 2 * MOST_ATTEMPTS * stream));
     const low = block(0);
-    return d.dtype === "float64" ? block(1).map((high, i) => fromWords(low[i], high)) : low;
+    return d.dtype === "float64" ? block(1).map((high, i) => fromWords([low[i], high])) : low;
   };
   return firstAccepted([d, constant(0, d.dtype)], (attempt) => {
     const [radius, angle, coin, boost] = wordsAt(attempt);
