@@ -1,5 +1,5 @@
 // Repeats each kind of work that is named, and prints how far memory grew in the second half.
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { cdist, elementwise, kernel, reduction, take } from "@gpuarray/core";
 import { handleOf, lentArray } from "./sharing.js";
 
@@ -120,7 +120,11 @@ async function repeat(count, round) {
     // Work that waits in a driver's queue takes memory too.
     if (i % 250 === 0) await x.data();
     // So does garbage, and the allocator keeps whatever it once needed.
-    if (i % Math.ceil(count / 20) === 0) globalThis.gc();
+    if (i % Math.ceil(count / 20) === 0) {
+      // Weak references hold on until the event loop turns, which no await on cpu makes it do.
+      await setImmediate();
+      globalThis.gc();
+    }
   }
   return measure();
 }
