@@ -1,4 +1,5 @@
 const CORE = "^packages/core/src/";
+const NPY = "^@gpuarray/npy$";
 
 /** Core's layers from the bottom up. A file imports from its own folder and from lower layers. */
 const LAYERS = [
@@ -46,14 +47,19 @@ const rules = [
   },
   {
     name: "libraries-build-on-core-alone",
-    from: { path: "^packages/linalg/src/" },
-    to: { pathNot: ["^packages/linalg/src/", "^@gpuarray/core(/library|/conformance)?$"] },
+    from: { path: "^(packages/(?:linalg|fft|sparse)/src/)" },
+    to: { pathNot: ["^$1", "^@gpuarray/core(/library|/conformance)?$", NPY] },
+  },
+  {
+    name: "only-sparse-files-need-npy",
+    from: { path: "^packages/(linalg|fft|sparse)/src/", pathNot: "^packages/sparse/src/npz[./]" },
+    to: { path: NPY },
   },
   {
     name: "no-node-in-browser-code",
     from: {
       path: [
-        "^packages/(core|cpu|linalg|npy|webgpu)/src/",
+        "^packages/(core|cpu|fft|linalg|npy|sparse|webgpu)/src/",
         "^apps/cli/src/(bench|transport)/",
         "^apps/web/src/",
       ],

@@ -81,7 +81,8 @@ export function defaultRunners({ on, suite }) {
   if (on === "cpu") return ["cpu", "opencl", "loops", "clblast"];
   if (suite === "sweep") return ["cuda", "pytorch"];
   if (suite === "counting") return ["cuda", "opencl", "webgpu", "pytorch", "cupy", "jax"];
-  if (suite === "linalg") return ["cuda", "opencl", "webgpu", "pytorch", "cupy"];
+  if (["linalg", "fft", "sparse"].includes(suite))
+    return ["cuda", "opencl", "webgpu", "pytorch", "cupy"];
   if (suite === "programs") {
     return ["cuda", "opencl", "webgpu", "pytorch", "pytorch-compiled", "pytorch-graphed", "jax"];
   }

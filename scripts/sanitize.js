@@ -11,7 +11,7 @@ import { parseArgs } from "node:util";
 import { parseFilter } from "@gpuarray/cli/filter";
 import { rawKernel } from "@gpuarray/core";
 import { ConformanceSuite } from "@gpuarray/core/conformance";
-import { cases } from "@gpuarray/linalg/conformance";
+import { cases } from "@gpuarray/cli/cases";
 
 const computeSanitizer = (tool) => ({
   backend: "cuda",

@@ -1,5 +1,5 @@
 import { defineConformanceTests } from "@gpuarray/core/conformance";
-import { cases } from "@gpuarray/linalg/conformance";
+import { cases } from "@gpuarray/cli/cases";
 import { afterAll, describe, inject, test } from "vitest";
 
 const load = (name) => import(`@gpuarray/${name}`);

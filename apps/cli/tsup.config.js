@@ -5,6 +5,7 @@ export default {
   entry: {
     main: "src/main.ts",
     bench: "src/bench/index.ts",
+    cases: "src/conformance/cases.ts",
     filter: "src/filter.ts",
     sinkhorn: "src/transport/sinkhorn.ts",
   },

@@ -4,6 +4,8 @@ import functools
 
 import cupy as cp
 
+import fourier
+import sparse
 from linalg import decomposing
 from runner import serve, stored
 
@@ -68,6 +70,9 @@ def build(spec, position):
 
 def prepare(task):
     inputs = [build(spec, position) for position, spec in enumerate(task["inputs"])]
+    for library in (fourier, sparse):
+        if task["operation"] in library.OPERATIONS:
+            return library.with_cupy(task, *inputs)
     if task["operation"] in LINALG:
         eye = functools.partial(cp.eye, dtype=cp.float32)
         return decomposing(task["operation"], *inputs, calls=LINALG, eye=eye)
@@ -81,7 +86,7 @@ serve(
         "device": {"name": cp.cuda.runtime.getDeviceProperties(0)["name"].decode(), "kind": "gpu"},
         "versions": {"CuPy": cp.__version__},
     },
-    operations=OPERATIONS,
+    operations=[*OPERATIONS, *fourier.OPERATIONS, *sparse.OPERATIONS],
     prepare=prepare,
     drain=cp.cuda.runtime.deviceSynchronize,
     release=cp.get_default_memory_pool().free_all_blocks,

@@ -5,6 +5,8 @@ import sys
 
 import torch
 
+import fourier
+import sparse
 from linalg import decomposing
 from programs import programs_in
 from runner import serve, stored
@@ -171,6 +173,9 @@ def graphed(step):
 
 def prepare(task):
     inputs = [build(spec, position) for position, spec in enumerate(task["inputs"])]
+    for library in (fourier, sparse):
+        if task["operation"] in library.OPERATIONS:
+            return library.with_pytorch(task, *inputs)
     if task["operation"] in LINALG:
         eye = functools.partial(torch.eye, device=DEVICE)
         return decomposing(task["operation"], *inputs, calls=LINALG, eye=eye)
@@ -191,7 +196,7 @@ serve(
         },
         "versions": {"PyTorch": torch.__version__, "CUDA": torch.version.cuda},
     },
-    operations=OPERATIONS,
+    operations=[*OPERATIONS, *fourier.OPERATIONS, *sparse.OPERATIONS],
     prepare=prepare,
     drain=torch.cuda.synchronize if ON_GPU else torch.cpu.synchronize,
     release=torch.cuda.empty_cache,

@@ -1,6 +1,6 @@
 // The conformance suite and the benchmark, as the page runs them.
 import { ConformanceSuite } from "@gpuarray/core/conformance";
-import { cases } from "@gpuarray/linalg/conformance";
+import { cases } from "@gpuarray/cli/cases";
 import { describe, expect, onTestFinished, test } from "vitest";
 import manifest from "../../apps/cli/package.json" with { type: "json" };
 import { hasChromium } from "../chromium.js";

@@ -1,13 +1,15 @@
 import { ArgumentError } from "@gpuarray/core";
 import { counting } from "./suites/counting.js";
+import { fft } from "./suites/fft.js";
 import { linalg } from "./suites/linalg.js";
 import { programs } from "./suites/programs.js";
 import { shrunkBy } from "./suites/scale.js";
+import { sparse } from "./suites/sparse.js";
 import { sweep } from "./suites/sweep.js";
 import { targets, yardsticks } from "./suites/targets.js";
 import type { Work, Workload } from "./workload.js";
 
-const SUITES = { targets, sweep, programs, counting, linalg };
+const SUITES = { targets, sweep, programs, counting, linalg, fft, sparse };
 
 export type SuiteName = keyof typeof SUITES;
 

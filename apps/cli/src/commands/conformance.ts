@@ -1,8 +1,8 @@
 import { Option } from "commander";
 import { ArgumentError } from "@gpuarray/core";
 import { ConformanceSuite, type ConformanceOptions, type Tier } from "@gpuarray/core/conformance";
-import { cases } from "@gpuarray/linalg/conformance";
 import { openerFor, type DeviceChoice } from "../backends.js";
+import { cases } from "../conformance/cases.js";
 import { runInWorkers } from "../conformance/pool.js";
 import { commandLine, countStatuses, formatOutcome, type Outcome } from "../conformance/report.js";
 import { serve } from "../conformance/serve.js";

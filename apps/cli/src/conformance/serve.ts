@@ -2,7 +2,7 @@
 import { on } from "node:events";
 import { GpuArrayError, type DeviceInfo, type OpenDevice } from "@gpuarray/core";
 import { ConformanceSuite, type CaseResult } from "@gpuarray/core/conformance";
-import { cases } from "@gpuarray/linalg/conformance";
+import { cases } from "./cases.js";
 
 /** A worker's first message: the device that it opened, or why it could not. */
 export type Greeting = { readonly device: DeviceInfo } | { readonly refusal: string };

@@ -1,7 +1,7 @@
 import "../workers/dispose-symbol.js";
 import { ConformanceSuite } from "@gpuarray/core/conformance";
 import type { CaseResult, ConformanceOptions } from "@gpuarray/core/conformance";
-import { cases } from "@gpuarray/linalg/conformance";
+import { cases } from "@gpuarray/cli/cases";
 import { serveJob } from "../runs/job.js";
 
 serveJob<ConformanceOptions, CaseResult>((open, options) => {

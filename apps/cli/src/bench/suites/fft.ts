@@ -1,0 +1,3 @@
+import type { Workload } from "../workload.js";
+
+export const fft = (): Workload[] => [];
