@@ -14,6 +14,7 @@ import { LimitError } from "../runtime/limits.js";
 import { Allocation, Lease } from "../runtime/memory.js";
 import { PlanBuilder, type Dispatch } from "../runtime/planner.js";
 import type { Program } from "../runtime/programs.js";
+import { activeTracer } from "../runtime/tracer.js";
 import { DeviceArray } from "./array.js";
 import type { DeviceContext } from "./context.js";
 
@@ -50,7 +51,8 @@ export class CompiledKernel implements GpuKernel {
     this.#definition = definition;
     for (const { dtype } of definition.paramList) checkSupported(this.name, context.target, dtype);
     this.groupSize = this.#groupSizeFor(1);
-    this.source = this.#program(this.groupSize).code.source;
+    // Under `jit` it can wait, and compile side by side with the rest of the plan.
+    this.source = this.#program(this.groupSize, { compiles: !activeTracer() }).code.source;
   }
 
   get limits(): KernelLimits {
@@ -131,7 +133,7 @@ export class CompiledKernel implements GpuKernel {
   }
 
   /** Plans a launch on separate arrays without memory. The cache may have dropped an earlier answer. */
-  #program(groupSize: Grid): Program {
+  #program(groupSize: Grid, { compiles = true } = {}): Program {
     const context = this.#context;
     context.memory.checkOpen(this.name);
     const operands = this.#definition.paramList.map(({ dtype, access, rank = 1 }) => {
@@ -148,7 +150,7 @@ export class CompiledKernel implements GpuKernel {
     const planner = new PlanBuilder(this.name, context);
     this.#definition.launch(planner, this.#definition.named(operands), [1, 1, 1], groupSize);
     const { program } = planner.log[0].work as Dispatch;
-    context.programs.compile(this.name, [program.code]);
+    if (compiles) context.programs.compile(this.name, [program.code]);
     return program;
   }
 }
