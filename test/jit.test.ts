@@ -1,5 +1,14 @@
 // What the conformance suite leaves out: the console, the garbage collector, and many more programs.
-import { CONTAINER, elementwise, jit, reduction, sort, sqrt, take } from "@gpuarray/core";
+import {
+  CONTAINER,
+  elementwise,
+  IndexError,
+  jit,
+  reduction,
+  sort,
+  sqrt,
+  take,
+} from "@gpuarray/core";
 import { backendOf, createDevice } from "@gpuarray/core/backend";
 import { ConformanceSuite } from "@gpuarray/core/conformance";
 import { openDevice } from "@gpuarray/cpu";
@@ -47,15 +56,17 @@ test("a profile names the operations in each launch", async () => {
   );
 });
 
+const replayOn = (backend, release) => (launches) => ({
+  run: () =>
+    launches.forEach((l) => backend.launch(l.program, l.buffers, l.argumentBytes, l.groups)),
+  release,
+});
+
 test("a plan that comes round on the same memory is replayed, until a buffer is freed", async () => {
   using device = await openDevice({ memoryLimit: 1 << 20 });
   const backend = backendOf(device);
   const release = vi.fn();
-  backend.prepare = vi.fn((launches) => ({
-    run: () =>
-      launches.forEach((l) => backend.launch(l.program, l.buffers, l.argumentBytes, l.groups)),
-    release,
-  }));
+  backend.prepare = vi.fn(replayOn(backend, release));
   const x = device.array([3, 1, 2]);
   const shift = jit((a) => void a.assign(sort(sort(a).add(1))));
   for (let i = 0; i < 5; i++) shift(x);
@@ -65,6 +76,20 @@ test("a plan that comes round on the same memory is replayed, until a buffer is 
   expect(release).toHaveBeenCalledOnce();
   shift(x);
   expect(await x.toArray()).toEqual([7, 8, 9]);
+});
+
+test("the launches before a checked one are replayed, and it still reports its errors", async () => {
+  using device = await openDevice();
+  const backend = backendOf(device);
+  backend.prepare = vi.fn(replayOn(backend, vi.fn()));
+  const [x, at] = [device.array([3, 1, 2]), device.array([0], { dtype: "int32" })];
+  const pick = jit((a, i) => take(sort(sort(a).neg()), i));
+  for (let i = 0; i < 3; i++) pick(x, at).dispose();
+  expect(backend.prepare).toHaveBeenCalledOnce();
+  at.assign(3);
+  await expect(pick(x, at).toArray()).rejects.toThrow(IndexError);
+  at.assign(2);
+  expect(await pick(x, at).toArray()).toEqual([-1]);
 });
 
 test("a function is traced again once the device has dropped its programs", async () => {

@@ -53,7 +53,7 @@ class Assembler {
       ],
       resultCount: results.length,
       steps: this.dispatches.map((dispatch, i) => this.#step(dispatch, this.#scratch.firsts[i])),
-      isReplayable: false,
+      replayedSteps: 0,
     };
   }
 

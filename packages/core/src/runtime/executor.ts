@@ -58,8 +58,10 @@ export class Executor {
         slots[filled] = memory.borrow(operation, length, size);
         filled++;
       }
-      if (!(plan.isReplayable && this.#replay(plan, operands, slots)))
-        for (const step of plan.steps) this.#launch(operation, step, operands, slots);
+      const { steps, replayedSteps } = plan;
+      const isReplayed = replayedSteps > 0 && this.#replay(plan, operands, slots);
+      for (let i = isReplayed ? replayedSteps : 0; i < steps.length; i++)
+        this.#launch(operation, steps[i], operands, slots);
       kept += plan.resultCount;
       return slots;
     } finally {
@@ -105,7 +107,7 @@ export class Executor {
     return verdict && this.faults.doubtAbout(verdict);
   }
 
-  /** Runs the whole plan in one call of the backend, if it can. */
+  /** Runs the plan's first steps in one call of the backend, if it can. */
   #replay(plan: Plan, operands: Operands, slots: readonly Allocation[]): boolean {
     // Wrapped memory has no size, and can go without the pool's knowing.
     const isPlain = ({ taint, size }: Allocation): boolean =>
@@ -115,11 +117,13 @@ export class Executor {
     const key = slots.map(({ buffer }) => buffer);
     for (const { offset } of operands.arrays) key.push(offset);
     const replay = this.replays.find(plan, key, () =>
-      plan.steps.map((step) => queued(step, this.#bind(step, operands, slots))),
+      plan.steps
+        .slice(0, plan.replayedSteps)
+        .map((step) => queued(step, this.#bind(step, operands, slots))),
     );
     if (!replay) return false;
     replay.run();
-    this.launches += plan.steps.length;
+    this.launches += plan.replayedSteps;
     return true;
   }
 

@@ -50,6 +50,6 @@ export interface Plan {
   readonly demands: readonly Demand[];
   readonly resultCount: number;
   readonly steps: readonly Step[];
-  /** Whether it is worth the backend's while to prepare a replay of it. */
-  readonly isReplayable: boolean;
+  /** How many of its first steps it is worth the backend's while to prepare a replay of. */
+  readonly replayedSteps: number;
 }

@@ -68,8 +68,10 @@ export class Program {
     const dispatches = context.planning(planner, () => schedule(planner, live));
     for (const constant of this.#constants) operands.add(constant);
     const plan = assemble(dispatches, { operands, results, aliases }, context.faults);
-    const checksIndices = plan.steps.some(({ slots }) => slots.includes(FAULT_LOG));
-    this.#plan = { ...plan, isReplayable: plan.steps.length >= FEWEST_TO_REPLAY && !checksIndices };
+    // A checked launch needs a new serial number each time.
+    const checked = plan.steps.findIndex(({ slots }) => slots.includes(FAULT_LOG));
+    const leading = checked < 0 ? plan.steps.length : checked;
+    this.#plan = { ...plan, replayedSteps: leading >= FEWEST_TO_REPLAY ? leading : 0 };
   }
 
   /** Whether the device still has its kernels. */
