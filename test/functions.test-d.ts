@@ -11,6 +11,8 @@ test("elementwise functions follow their rules", () => {
   expectTypeOf(gpu.floor(of("int64")).dtype).toEqualTypeOf<"int64">();
   expectTypeOf(gpu.round(of("float16"), { decimals: 1 }).dtype).toEqualTypeOf<"float16">();
   expectTypeOf(gpu.imag(of("complex128")).dtype).toEqualTypeOf<"float64">();
+  expectTypeOf(gpu.complex(of("int8"), 1).dtype).toEqualTypeOf<"complex64">();
+  expectTypeOf(gpu.complex(of("float32"), of("float64")).dtype).toEqualTypeOf<"complex128">();
   expectTypeOf(gpu.angle(of("int8")).dtype).toEqualTypeOf<"float32">();
   expectTypeOf(gpu.logicalOr(of("float32"), 1).dtype).toEqualTypeOf<"bool">();
   expectTypeOf(gpu.bitwiseAnd(of("int8"), of("uint8")).dtype).toEqualTypeOf<"int16">();

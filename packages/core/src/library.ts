@@ -7,5 +7,6 @@ export {
   checkOptions,
   results,
 } from "./api/arguments.js";
+export { cachedTable } from "./device/tables.js";
 export { show } from "./errors.js";
-export { broadcastShapes as checkBroadcast } from "./layout/shape.js";
+export { broadcastShapes as checkBroadcast, checkAxes, checkAxis } from "./layout/shape.js";

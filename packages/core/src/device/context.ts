@@ -106,14 +106,18 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
     dtype: D,
     shape: Shape = [bytes.length / itemSize(dtype)],
   ): GpuArray<D> {
-    const upload = (): GpuArray<D> => this.#upload(operation, bytes, shape, dtype);
+    return this.constant(operation, () => this.#upload(operation, bytes, shape, dtype));
+  }
+
+  /** An array that is never written. A jitted function or recording under way holds on to it. */
+  constant<D extends DType>(operation: string, make: () => GpuArray<D>): GpuArray<D> {
     const tracer = activeTracer();
-    if (tracer) return tracer.constant(this, operation, upload);
-    if (this.recorders.length === 0) return upload();
-    // Replays do not upload it again, so no temporary may ever share its buffer.
-    const table = this.memory.outside(operation, upload);
-    this.recorders[0].own(table);
-    return this.view(operation, table, table);
+    if (tracer) return tracer.constant(this, operation, make);
+    if (this.recorders.length === 0) return make();
+    // Replays do not make it again, so no temporary may ever share its buffer.
+    const array = this.memory.outside(operation, make);
+    this.recorders[0].own(array);
+    return this.view(operation, array, array);
   }
 
   /** Refuses work that neither a replay nor a jitted function could repeat. */

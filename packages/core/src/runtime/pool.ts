@@ -20,8 +20,16 @@ export interface Supplier extends Lender {
   take(operation: string, size: number): unknown;
 }
 
+/** A holder of buffers, some of which it can do without. Those count as pooled. */
+export interface Reclaimable {
+  readonly idleBytes: number;
+  /** Gives them back. */
+  reclaim(): void;
+}
+
 /** Reuses whole buffers, last in first out. The queue is in order, so reuse needs no wait. */
 export class Pool implements Supplier {
+  cache: Reclaimable | undefined;
   readonly #free = new Map<number, unknown[]>();
   readonly #identities = new Set<unknown>();
   /** Live buffers that the driver turned out to have no room for. */
@@ -49,7 +57,7 @@ export class Pool implements Supplier {
     if (buffer === undefined) buffer = this.#allocate(operation, size);
     else this.#pooled -= size;
     this.#live += size;
-    this.#peak = Math.max(this.#peak, this.#live);
+    this.#peak = Math.max(this.#peak, this.#live - this.#idle);
     return buffer;
   }
 
@@ -72,10 +80,15 @@ export class Pool implements Supplier {
     this.#free.clear();
     this.#identities.clear();
     this.#live = this.#pooled = 0;
+    this.cache = undefined;
   }
 
   usage(): MemoryUsage {
-    return { live: this.#live, pooled: this.#pooled, peak: this.#peak };
+    return { live: this.#live - this.#idle, pooled: this.#pooled + this.#idle, peak: this.#peak };
+  }
+
+  get #idle(): number {
+    return this.cache?.idleBytes ?? 0;
   }
 
   #allocate(operation: string, size: number): unknown {
@@ -124,6 +137,7 @@ export class Pool implements Supplier {
   }
 
   #empty(): void {
+    this.cache?.reclaim();
     for (const buffer of [...this.#free.values()].flat()) this.#discard(buffer);
     this.#free.clear();
     this.#pooled = 0;

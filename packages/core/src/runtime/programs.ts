@@ -70,6 +70,8 @@ export class ProgramCache {
   compiles = 0;
   /** Plans from an earlier one must not be used. */
   epoch = 0;
+  /** Above 0 while calls run in the middle of a trace, whose programs they must not drop. */
+  holds = 0;
   /** A definition that is made anew for each call takes its entries with it. */
   #byKey = new Trie<unknown>();
   readonly #bySource = new Map<string, Code>();
@@ -81,7 +83,7 @@ export class ProgramCache {
   ) {}
 
   get isFull(): boolean {
-    return this.#bySource.size > MOST_PROGRAMS;
+    return this.holds === 0 && this.#bySource.size > MOST_PROGRAMS;
   }
 
   /** No plan may be used afterwards. */

@@ -139,6 +139,23 @@ export const valueCases: Case[] = [
     },
   })),
   ...forDTypes(COMPLEXES, [], (dtype) => ({
+    name: "functions: complex joins parts, and an infinite one leaves the other alone",
+    async run(t) {
+      const parts = t.device.array([2, -Infinity], {
+        dtype: dtype === "complex64" ? "float32" : "float64",
+      });
+      const joined = [
+        { re: 3, im: 2 },
+        { re: 3, im: -Infinity },
+      ];
+      await t.expect(gpu.complex(3, parts), HostArray.vector(dtype, joined));
+      const byte = t.device.array([-7], { dtype: "int8" });
+      await t.expect(gpu.complex(byte, byte), HostArray.vector("complex64", [{ re: -7, im: -7 }]));
+      const z = t.device.empty(1, { dtype });
+      t.throws(gpu.DTypeError, /complex is not defined/, () => gpu.complex(byte, z));
+    },
+  })),
+  ...forDTypes(COMPLEXES, [], (dtype) => ({
     name: "functions: the sign of a complex number lies on the unit circle",
     async run(t) {
       const z = samplesOf(t, dtype);
