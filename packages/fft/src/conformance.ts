@@ -1,4 +1,13 @@
 import type { ConformanceCase } from "@gpuarray/core/conformance";
+import { answerCases } from "./conformance/answers.js";
+import { convolutionCases } from "./conformance/convolutions.js";
+import { lengthCases } from "./conformance/lengths.js";
+import { settingCases } from "./conformance/settings.js";
 
 /** For the `cases` option of core's `ConformanceSuite`. */
-export const cases: readonly ConformanceCase[] = [];
+export const cases: readonly ConformanceCase[] = [
+  ...answerCases,
+  ...lengthCases,
+  ...settingCases,
+  ...convolutionCases,
+];
