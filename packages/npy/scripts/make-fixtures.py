@@ -35,6 +35,14 @@ np.save(folder / "structured.npy", np.zeros(1, [("x", "f4"), ("y", "i4")]))
 np.save(folder / "strings.npy", np.array(["ab"]))
 np.savez(folder / "bad-second-member.npz", good=matrix, bad=np.array([None]))
 np.savez(folder / "with-strings.npz", x=matrix, names=np.array(["ab"]), y=np.arange(3.0))
+np.savez(
+    folder / "texts.npz",
+    bytes="café".encode(),
+    padded=np.array(b"csr", "S8"),
+    unicode="π😀",
+    big_endian=np.array("π😀", ">U4"),
+    empty="",
+)
 
 # The records that Python writes between 2 and 4 GiB, in a small file.
 zipfile.ZIP64_LIMIT = 100

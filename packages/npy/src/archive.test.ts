@@ -163,3 +163,33 @@ test.each([false, true])(
     expect(device.memory().live).toBe(live);
   },
 );
+
+const textsIn = async (file: Uint8Array) =>
+  Object.fromEntries(
+    await Promise.all((await openArchive(file)).map(async (own) => [own.name, await own.text()])),
+  );
+
+test("reads NumPy's strings, of bytes and of code points", async () => {
+  expect(await textsIn(fixture("texts"))).toEqual({
+    bytes: "café",
+    padded: "csr",
+    unicode: "π😀",
+    big_endian: "π😀",
+    empty: "",
+  });
+});
+
+test("writes a string as NumPy writes its bytes", async () => {
+  const texts = { bytes: "café", empty: "" };
+  const file = Buffer.from(await saveArchive(texts));
+  expect(await textsIn(file)).toEqual(texts);
+  const npyAt = (zip: Buffer) => zip.subarray(zip.indexOf("NUMPY")).subarray(0, 132);
+  expect(npyAt(file)).toEqual(npyAt(fixture("texts")));
+});
+
+test("text refuses numbers, a list of strings, and a vast one", async () => {
+  await expect(textsIn(await saveArchive({ x: "x".repeat(2 ** 22 + 1) }))).rejects.toThrow(/limit/);
+  const [numbers, names] = await openArchive(fixture("with-strings"));
+  await expect(numbers.text()).rejects.toThrow(DTypeError);
+  await expect(names.text()).rejects.toThrow(/"names.npy": .*'<U2' of shape \[1], not one string/);
+});

@@ -21,6 +21,7 @@ import { HEAD_BYTES, isNpy } from "./header.js";
 import { inHostMemory } from "./host-memory.js";
 import { checkSource, readFrom, type ByteSource } from "./source.js";
 import { openStored, type StoredArray } from "./stored.js";
+import { decodeText, encodeText } from "./text.js";
 import type { ZipEntry } from "./zip.js";
 
 /** The options of `loadArchive`. */
@@ -45,6 +46,12 @@ export interface ArchiveMember {
   readonly size: number;
   /** Expands the whole member in host memory, and verifies its checksum. */
   open(): Promise<StoredArray>;
+}
+
+/** A member as `openArchive` lists it. */
+export interface ListedMember extends ArchiveMember {
+  /** Expands a member that holds one string, of NumPy's `str_`, or of `bytes_` in UTF-8. */
+  text(): Promise<string>;
 }
 
 /** The options of `saveArchive`. */
@@ -100,19 +107,25 @@ function checkExpansion(operation: string, members: readonly ZipEntry[], maxByte
 export async function openArchive(
   file: Bytes | ByteSource,
   options?: OpenArchiveOptions,
-): Promise<ArchiveMember[]> {
+): Promise<ListedMember[]> {
   const source = checkSource("openArchive", file);
   const { maxBytes } = withDefaults("openArchive", options, {
     maxBytes: Math.max(DEFAULT_MAX_BYTES, source.size),
   });
+  async function expand<T>(
+    method: string,
+    member: ZipEntry,
+    read: (operation: string, file: Uint8Array) => T | Promise<T>,
+  ): Promise<T> {
+    const operation = within(method, member);
+    checkExpansion(operation, [member], maxBytes);
+    return inHostMemory(operation, async () => read(operation, await member.inflate(operation)));
+  }
   return (await listMembers("openArchive", source)).map((member) => ({
     name: nameOf(member),
     size: member.size,
-    async open() {
-      const operation = within("open", member);
-      checkExpansion(operation, [member], maxBytes);
-      return openStored(operation, await inHostMemory(operation, () => member.inflate(operation)));
-    },
+    open: () => expand("open", member, openStored),
+    text: () => expand("text", member, decodeText),
   }));
 }
 
@@ -205,9 +218,9 @@ export async function loadArchive(
   >;
 }
 
-/** The bytes of a .npz file that holds each array, as it is now, under its name. */
+/** The bytes of a .npz file that holds each array, as it is now, or string, under its name. */
 export async function saveArchive(
-  arrays: Readonly<Record<string, GpuArray>>,
+  arrays: Readonly<Record<string, GpuArray | string>>,
   options?: SaveArchiveOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
   checkRecord("saveArchive", "the arrays, by name,", arrays);
@@ -215,10 +228,11 @@ export async function saveArchive(
     compress: false,
   });
   const files = await Promise.all(
-    Object.entries(arrays).map(
-      async ([name, array]) =>
-        [`${name}.npy`, await download(`saveArchive: ${JSON.stringify(name)}`, array)] as const,
-    ),
+    Object.entries(arrays).map(async ([name, member]) => {
+      const operation = `saveArchive: ${JSON.stringify(name)}`;
+      const file = typeof member === "string" ? encodeText(member) : download(operation, member);
+      return [`${name}.npy`, await file] as const;
+    }),
   );
   const { writeEntries } = await import("./zip.js");
   return inHostMemory("saveArchive", () => writeEntries(files, compress));

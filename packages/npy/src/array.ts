@@ -15,7 +15,7 @@ import {
   type Bytes,
 } from "./arguments.js";
 import { decodeElements, encodeElements } from "./elements.js";
-import { composeHeader, parseHeader } from "./header.js";
+import { composeHeader, joined, parseHeader } from "./header.js";
 import { inHostMemory } from "./host-memory.js";
 
 /** The options of `load`. */
@@ -77,14 +77,9 @@ export async function download(
   const { dtype, shape, size } = array;
   const order = size > 0 && !isRowMajor(array) && isRowMajor(array.T) ? "F" : "C";
   const data = await (order === "F" ? array.T : array).data();
-  return inHostMemory(operation, () => {
-    const header = composeHeader({ dtype, shape, order });
-    const elements = encodeElements(data, dtype);
-    const file = new Uint8Array(header.length + elements.length);
-    file.set(header);
-    file.set(elements, header.length);
-    return file;
-  });
+  return inHostMemory(operation, () =>
+    joined(composeHeader({ dtype, shape, order }), encodeElements(data, dtype)),
+  );
 }
 
 /** The array in a .npy file, which must have `dtype`, after any narrowing. Nothing is cast. */

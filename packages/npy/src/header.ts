@@ -9,6 +9,11 @@ export interface Header {
   readonly order: Order;
 }
 
+/** A header with NumPy's own name for its elements, such as `<f4`. */
+interface Fields extends Omit<Header, "dtype"> {
+  readonly descr: string;
+}
+
 export interface Contents extends Header {
   readonly isBigEndian: boolean;
   /** Where the elements lie in the file. */
@@ -40,7 +45,7 @@ const startsWith = (bytes: Uint8Array, prefix: readonly number[]): boolean =>
 
 export const isNpy = (bytes: Uint8Array): boolean => startsWith(bytes, MAGIC);
 
-function checkLength(operation: string, size: number, needed: number, what: string): void {
+export function checkLength(operation: string, size: number, needed: number, what: string): void {
   if (needed <= size) return;
   throw new ArgumentError(
     `${operation}: the file is truncated. It needs ${needed} bytes to hold ${what}, but has ${size}.`,
@@ -103,8 +108,12 @@ function parseDType(operation: string, descr: string): DType {
   );
 }
 
-/** Reads the head of a file of `size` bytes, and checks that they hold all that it claims. */
-export function parseHeader(operation: string, head: Uint8Array, size: number): Contents {
+/** What a header says, whatever its elements are, and where those start. */
+export function parseFields(
+  operation: string,
+  head: Uint8Array,
+  size: number,
+): Fields & { readonly start: number } {
   const [text, start] = locateHeader(operation, head, size);
   if (STRUCTURED.test(text)) {
     throw new DTypeError(
@@ -122,26 +131,27 @@ export function parseHeader(operation: string, head: Uint8Array, size: number): 
         `not ${JSON.stringify(text.slice(0, 120))}.`,
     );
   }
-  const descr = quoted.slice(1, -1);
-  const dtype = parseDType(operation, descr);
   const shape = (tuple.match(/\d+/g) ?? []).map(Number);
+  return { descr: quoted.slice(1, -1), shape, order: isFortran === "True" ? "F" : "C", start };
+}
+
+/** Reads the head of a file of `size` bytes, and checks that they hold all that it claims. */
+export function parseHeader(operation: string, head: Uint8Array, size: number): Contents {
+  const { descr, shape, order, start } = parseFields(operation, head, size);
+  const dtype = parseDType(operation, descr);
   const count = shape.includes(0) ? 0 : shape.reduce((product, length) => product * length, 1);
   const end = start + count * itemSize(dtype);
   checkLength(operation, size, end, `${dtype} of shape [${shape.join(", ")}]`);
   checkShape(operation, shape);
-  return {
-    dtype,
-    shape,
-    order: isFortran === "True" ? "F" : "C",
-    isBigEndian: descr.startsWith(">"),
-    start,
-    end,
-  };
+  return { dtype, shape, order, isBigEndian: descr.startsWith(">"), start, end };
 }
 
-/** What NumPy writes before little-endian elements. Version 1 has room for any shape. */
-export function composeHeader({ dtype, shape, order }: Header): Uint8Array<ArrayBuffer> {
-  const descr = (itemSize(dtype) === 1 ? "|" : "<") + codeOf(dtype);
+/** What NumPy writes before little-endian elements. */
+export const composeHeader = ({ dtype, shape, order }: Header): Uint8Array<ArrayBuffer> =>
+  composeFields({ descr: (itemSize(dtype) === 1 ? "|" : "<") + codeOf(dtype), shape, order });
+
+/** Version 1 has room for any shape. */
+export function composeFields({ descr, shape, order }: Fields): Uint8Array<ArrayBuffer> {
   const tuple = shape.join(", ") + (shape.length === 1 ? "," : "");
   const isFortran = order === "F" ? "True" : "False";
   const dict = `{'descr': '${descr}', 'fortran_order': ${isFortran}, 'shape': (${tuple}), }`;
@@ -152,4 +162,11 @@ export function composeHeader({ dtype, shape, order }: Header): Uint8Array<Array
   const length = end - start;
   const text = ascii(`${dict.padEnd(length - 1)}\n`);
   return Uint8Array.of(...MAGIC, 1, 0, length & 0xff, length >> 8, ...text);
+}
+
+export function joined(header: Uint8Array, elements: Uint8Array): Uint8Array<ArrayBuffer> {
+  const file = new Uint8Array(header.length + elements.length);
+  file.set(header);
+  file.set(elements, header.length);
+  return file;
 }
