@@ -96,12 +96,7 @@ test.each([
   ["no indptr", () => altered("csr", { indptr: null }), ArgumentError, /no "indptr"/],
   ["a falling indptr", () => altered("csr", { indptr: [0, 3, 2, 4] }), IndexError, /indptr\[2]/],
   ["a column outside", () => altered("csr", { indices: [0, 1, 2, 4] }), IndexError, /column 4/],
-  [
-    "a row outside CSC",
-    () => altered("csc", { indices: [0, 1, 2, 3] }),
-    IndexError,
-    /3 is outside/,
-  ],
+  ["a row outside CSC", () => altered("csc", { indices: [0, 1, 2, 3] }), IndexError, /row 3/],
   ["a row outside COO", () => altered("coo", { shape: [2, 4] }), IndexError, /row 2/],
   [
     "another shape",

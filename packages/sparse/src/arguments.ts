@@ -5,6 +5,8 @@ import { checkArray, show } from "@gpuarray/core/library";
 
 export type Sides = readonly [rows: number, columns: number];
 
+export type Axis = "row" | "column";
+
 /** Places on the merge path are int32, for a matrix and for its transpose. */
 const LONGEST_PATH = 2e9;
 

@@ -1,7 +1,7 @@
 import { addAt, argsort, cumsum, nonzero, put, ShapeError, take } from "@gpuarray/core";
 import type { DType, GpuArray, IntegerDType, Shape } from "@gpuarray/core";
 import { checkArray, checkOptions, results, show } from "@gpuarray/core/library";
-import { checkIndices, checkSides, checkVector, like } from "./arguments.js";
+import { checkIndices, checkSides, checkVector, like, type Axis, type Sides } from "./arguments.js";
 import { Csr, type CsrMatrix } from "./matrix.js";
 import {
   awaitChecks,
@@ -26,23 +26,30 @@ interface CsrArrays<D extends DType = DType> {
   readonly shape: Shape;
 }
 
+/** If the arrays hold compressed columns, this gives their transpose, and its errors say so. */
+export function compressed(arrays: CsrArrays, along: Axis): CsrMatrix {
+  const given = checkOptions("csr", arrays, ["data", "indices", "indptr", "shape"]);
+  const data = checkVector("csr", "data", given.data);
+  const [rows, columns] = checkSides("csr", given.shape, data.size);
+  const [shape, across]: [Sides, Axis] =
+    along === "row" ? [[rows, columns], "column"] : [[columns, rows], "row"];
+  const { device } = data;
+  const indices = checkIndices("csr", "indices", given.indices, like("data", data));
+  const fit = { device, shape: [shape[0] + 1], reason: `one more than the ${along}s` };
+  const indptr = checkIndices("csr", "indptr", given.indptr, fit);
+  return device.scope(() => {
+    const sound = soundIndices("csr", across, indices, shape[1]);
+    return new Csr(shape, data.copy(), structureOf(sound, soundIndptr(indptr, sound)));
+  });
+}
+
 /**
  * A matrix with its own copies of the arrays. A column out of range, or an `indptr` that does not
  * rise from 0 to the number of entries, is a late `IndexError`.
  */
 export function csr<D extends DType>(arrays: CsrArrays<D>): CsrMatrix<D>;
 export function csr(arrays: CsrArrays): CsrMatrix {
-  const given = checkOptions("csr", arrays, ["data", "indices", "indptr", "shape"]);
-  const data = checkVector("csr", "data", given.data);
-  const { device } = data;
-  const shape = checkSides("csr", given.shape, data.size);
-  const indices = checkIndices("csr", "indices", given.indices, like("data", data));
-  const fit = { device, shape: [shape[0] + 1], reason: "one more than the rows" };
-  const indptr = checkIndices("csr", "indptr", given.indptr, fit);
-  return device.scope(() => {
-    const columns = soundIndices("csr", "column", indices, shape[1]);
-    return new Csr(shape, data.copy(), structureOf(columns, soundIndptr(indptr, columns)));
-  });
+  return compressed(arrays, "row");
 }
 
 /** Entries by row and then by column, and for each how many distinct places come before it. */
@@ -78,9 +85,9 @@ export async function fromCoo(
 ): Promise<CsrMatrix> {
   const { device, dtype, size } = checkVector("fromCoo", "values", values);
   const shape = checkSides("fromCoo", checkOptions("fromCoo", options, ["shape"]).shape, size);
-  const sound = (noun: "row" | "column", given: GpuArray, length: number): Indices => {
-    const checked = checkIndices("fromCoo", `${noun}s`, given, like("values", values));
-    return soundIndices("fromCoo", noun, checked, length);
+  const sound = (axis: Axis, given: GpuArray, length: number): Indices => {
+    const checked = checkIndices("fromCoo", `${axis}s`, given, like("values", values));
+    return soundIndices("fromCoo", axis, checked, length);
   };
   using sorted = device.scope(() =>
     results(sortEntries(sound("row", rows, shape[0]), sound("column", columns, shape[1]), values)),

@@ -15,8 +15,8 @@ import {
   type ArchiveMember,
   type Bytes,
 } from "@gpuarray/npy";
-import { checkSides } from "./arguments.js";
-import { csr, fromCoo } from "./creation.js";
+import { checkSides, type Axis } from "./arguments.js";
+import { compressed, fromCoo } from "./creation.js";
 import { isCsr, type CsrMatrix } from "./matrix.js";
 import { awaitChecks } from "./structure.js";
 
@@ -37,14 +37,16 @@ interface Stored {
   indices(name: string): Promise<GpuArray<IntegerDType>>;
 }
 
-async function readCsr(file: Stored, shape = file.shape): Promise<CsrMatrix> {
+async function readCompressed(file: Stored, along: Axis): Promise<CsrMatrix> {
   using indices = await file.indices("indices");
   using indptr = await file.indices("indptr");
-  return csr({ data: file.data, indices, indptr, shape });
+  return compressed({ data: file.data, indices, indptr, shape: file.shape }, along);
 }
 
+const readCsr = (file: Stored): Promise<CsrMatrix> => readCompressed(file, "row");
+
 async function readCsc(file: Stored): Promise<CsrMatrix> {
-  using transposed = await readCsr(file, file.shape.toReversed());
+  using transposed = await readCompressed(file, "column");
   return transposed.transpose();
 }
 

@@ -1,7 +1,7 @@
 // Where a matrix's entries lie. The product's kernels check no bounds, so every structure is sound,
 // even one that carries a late error, and is read-only. Call these inside a scope.
 import { jit, searchsorted, where, type GpuArray, type IntegerDType } from "@gpuarray/core";
-import type { Sides } from "./arguments.js";
+import type { Axis, Sides } from "./arguments.js";
 import { TILE } from "./kernels/tiles.js";
 import { copyIndices, inspectIndptr } from "./kernels/validation.js";
 
@@ -32,12 +32,12 @@ export function structureOf(indices: Indices, indptr: Indices): Structure {
 /** A copy of a caller's rows or columns. One outside the axis is a late error. */
 export function soundIndices(
   operation: string,
-  noun: "row" | "column",
+  axis: Axis,
   given: GpuArray<IntegerDType>,
   length: number,
 ): Indices {
   const copy = given.device.empty(given.size, INT32);
-  const compiled = given.device.compile(copyIndices(operation, noun, given.dtype));
+  const compiled = given.device.compile(copyIndices(operation, axis, given.dtype));
   compiled.launch({ given, length, copy }, compiled.schedule(given.size));
   return copy;
 }

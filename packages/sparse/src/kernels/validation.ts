@@ -1,27 +1,27 @@
 // The kernels that look at what a caller gave. They alone are checked, so products can be in graphs.
 import { IndexError, kernel, type IntegerDType } from "@gpuarray/core";
+import type { Axis } from "../arguments.js";
 import { variants } from "./variants.js";
 
 /** Copies indices as int32. One outside the axis is a late error, and becomes 0. */
-export const copyIndices = variants(
-  (operation: string, noun: "row" | "column", dtype: IntegerDType) =>
-    kernel({
-      name: operation,
-      params: { given: { dtype }, length: "int32", copy: { dtype: "int32", access: "readwrite" } },
-      body(k, { given, length, copy }) {
-        const outside = (index: number): IndexError =>
-          new IndexError(
-            `${operation}: ${noun} ${index} is outside the matrix. ` +
-              `Count ${noun}s from 0, and keep them below shape[${noun === "row" ? 0 : 1}].`,
-          );
-        k.when(k.globalThread.lt(given.size), () => {
-          const index = given.get(k.globalThread).astype("int64");
-          const isInside = index.ge(0).and(index.lt(length));
-          k.when(isInside.not(), () => k.fail(outside, index));
-          copy.set(k.globalThread, isInside.select(index, 0));
-        });
-      },
-    }),
+export const copyIndices = variants((operation: string, axis: Axis, dtype: IntegerDType) =>
+  kernel({
+    name: operation,
+    params: { given: { dtype }, length: "int32", copy: { dtype: "int32", access: "readwrite" } },
+    body(k, { given, length, copy }) {
+      const outside = (index: number): IndexError =>
+        new IndexError(
+          `${operation}: ${axis} ${index} is outside the matrix. ` +
+            `Count ${axis}s from 0, and keep them below shape[${axis === "row" ? 0 : 1}].`,
+        );
+      k.when(k.globalThread.lt(given.size), () => {
+        const index = given.get(k.globalThread).astype("int64");
+        const isInside = index.ge(0).and(index.lt(length));
+        k.when(isInside.not(), () => k.fail(outside, index));
+        copy.set(k.globalThread, isInside.select(index, 0));
+      });
+    },
+  }),
 );
 
 const RULE = "It must run from 0 to the number of entries, and never fall.";
