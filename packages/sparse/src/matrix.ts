@@ -23,7 +23,7 @@ import { checkChoice, checkOptions, show } from "@gpuarray/core/library";
 import { checkFit, checkOn, like, type Sides } from "./arguments.js";
 import { DISPOSE } from "./dispose.js";
 import { sumDType, workingOf, type Summed } from "./dtypes.js";
-import { multiplyInto } from "./product.js";
+import { multiply } from "./product.js";
 import {
   copyOf,
   INT32,
@@ -118,8 +118,9 @@ export class Csr<D extends DType = DType> implements CsrMatrix<D> {
           `${this.shape[1]} rows, not an array of shape ${show(x.shape)}.`,
       );
     }
-    const [shape, dtype] = [x.shape.with(0, this.shape[0]), resultType(this.data, x)];
+    const dtype = resultType(this.data, x);
     if (out !== undefined) {
+      const shape = x.shape.with(0, this.shape[0]);
       checkFit("matmul", "out", out, { device, shape, reason: "like the product" });
       if (!canCast(dtype, out.dtype, { casting: "same_kind" })) {
         throw new DTypeError(
@@ -127,9 +128,7 @@ export class Csr<D extends DType = DType> implements CsrMatrix<D> {
         );
       }
     }
-    return device.scope(() =>
-      multiplyInto(out ?? device.empty(shape, { dtype }), dtype, this.data, this.#structure, x),
-    );
+    return multiply(this.data, this.#structure, x, dtype, out);
   }
 
   transpose(): CsrMatrix<D> {
@@ -204,8 +203,7 @@ export class Csr<D extends DType = DType> implements CsrMatrix<D> {
   #sumRows(values: GpuArray, dtype: DType): GpuArray {
     const working = { dtype: workingOf(dtype) };
     const ones = this.device.ones([], working).broadcastTo(this.shape[1]);
-    const sums = this.device.empty(this.shape[0], working);
-    return multiplyInto(sums, working.dtype, values, this.#structure, ones);
+    return multiply(values, this.#structure, ones, working.dtype);
   }
 }
 

@@ -1,5 +1,5 @@
-// Chooses and launches the kernels of a product. Call these inside a scope.
-import type { DType, GpuArray } from "@gpuarray/core";
+// Chooses and launches the kernels of a product.
+import { jit, type DType, type GpuArray } from "@gpuarray/core";
 import { workingOf } from "./dtypes.js";
 import { addCarries } from "./kernels/carries.js";
 import { THREADS } from "./kernels/tiles.js";
@@ -7,20 +7,28 @@ import { timesMatrix } from "./kernels/times-matrix.js";
 import { timesVector } from "./kernels/times-vector.js";
 import type { Structure } from "./structure.js";
 
+/** The most columns for a thread. They share the work of finding each entry. */
+const DEEPEST = 4;
+/** So many threads across a row load a whole sector of memory. */
+const FEWEST_LANES = 8;
+const MOST_LANES = 32;
+
 const ceilToPowerOfTwo = (n: number): number => 2 ** Math.ceil(Math.log2(n));
 
-/** Whether threads that lie across the columns would touch neighbours in memory. */
-const hasTightRows = ({ shape, strides }: GpuArray): boolean =>
-  shape[1] === 1 || Math.abs(strides[1]) <= 1;
+/** A team that covers the columns in the fewest passes, with little to spare. */
+function teamFor(columns: number, threads: number): { lanes: number; depth: number } {
+  const wanted = Math.max(columns / DEEPEST, Math.min(columns, FEWEST_LANES));
+  const lanes = Math.min(ceilToPowerOfTwo(wanted), MOST_LANES, threads);
+  const passes = Math.ceil(columns / (lanes * DEEPEST));
+  return { lanes, depth: Math.ceil(columns / (lanes * passes)) };
+}
 
 function launch(data: GpuArray, structure: Structure, x: GpuArray, out: GpuArray): void {
   const { device, dtype } = out;
   const { indptr, tileRows } = structure;
   const [tiles, columns] = [tileRows.size - 1, out.shape[1]];
   const threads = Math.min(device.info.profile.groupSize, THREADS);
-  const width = ceilToPowerOfTwo(columns);
-  const lanes = Math.min(width, threads, 16);
-  const depth = Math.min(width / lanes, 2);
+  const { lanes, depth } = teamFor(columns, threads);
   const definition =
     columns === 1
       ? timesVector(data.dtype, x.dtype, dtype, threads)
@@ -34,13 +42,17 @@ function launch(data: GpuArray, structure: Structure, x: GpuArray, out: GpuArray
   adding.launch({ indptr, tileRows, carries, out }, adding.schedule([tiles - 1, columns]));
 }
 
-/** Sets `out` to the matrix times `x`, as a product of `dtype`. Both are vectors, or both matrices. */
-export function multiplyInto(
-  out: GpuArray,
-  dtype: DType,
+/** Whether threads that lie across the columns would touch neighbours in memory. */
+const hasTightRows = ({ shape, strides }: GpuArray): boolean =>
+  shape[1] === 1 || Math.abs(strides[1]) <= 1;
+
+/** The matrix times a vector or matrix, as a product of `dtype`. It goes into `out`, or a new array. */
+export const multiply = jit(function matmul(
   data: GpuArray,
   structure: Structure,
   x: GpuArray,
+  dtype: DType,
+  out: GpuArray = x.device.empty(x.shape.with(0, structure.indptr.size - 1), { dtype }),
 ): GpuArray {
   if (out.size === 0) return out;
   const [factor, target] = [x, out].map((own) => (own.ndim === 1 ? own.slice(":", null) : own));
@@ -48,6 +60,6 @@ export function multiplyInto(
   const isDirect = dtype === working && dtype === out.dtype && hasTightRows(target);
   const y = isDirect ? target : out.device.empty(target.shape, { dtype: working });
   launch(data, structure, hasTightRows(factor) ? factor : factor.copy(), y);
-  if (!isDirect) target.assign(dtype === working ? y : y.astype(dtype));
+  if (!isDirect) target.assign(y.astype(dtype));
   return out;
-}
+});

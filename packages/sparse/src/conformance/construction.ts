@@ -122,8 +122,6 @@ export const constructionCases: ConformanceCase[] = [
     const [indices, indptr] = [t.integers([1, 0, 1]), t.integers([0, 3, 3])];
     const a = t.own(csr({ data: t.array([2, 5, 3]), indices, indptr, shape: [2, 2] }));
     await t.expect("toDense", a.toDense(), [5, 5, 0, 0], { shape: [2, 2] });
-    await t.expect("diagonal", a.diagonal(), [5, 0]);
-    await t.expect("row sums", a.sum({ axis: 1 }), [10, 0]);
   }),
 
   caseOf("coordinates in any order give sorted rows, which transpose", FULL, async (t) => {

@@ -3,9 +3,9 @@
 import type { DType, KernelBuilder, KernelInput, Value } from "@gpuarray/core";
 
 /** The most threads in a group. */
-export const THREADS = 128;
+export const THREADS = 256;
 /** Steps for each. It is odd, so threads that each read so many neighbours meet in no bank of shared memory. */
-export const BLOCK = 7;
+export const BLOCK = 5;
 /** A tile of complex64 fits the least shared memory that WebGPU allows. */
 export const TILE = THREADS * BLOCK;
 

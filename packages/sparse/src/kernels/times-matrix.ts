@@ -1,16 +1,18 @@
 // A group stages a tile, and splits it evenly among teams. A team's threads lie across the columns
 // of x, so that they load neighbours, and walk their part of the merge path together.
-import { kernel, type DType, type KernelBuilder, type Value } from "@gpuarray/core";
+import { kernel } from "@gpuarray/core";
+import type { DType, KernelArray, KernelBuilder, Value } from "@gpuarray/core";
 import { productParams, range, sumOver, Tile, TILE } from "./tiles.js";
 import { variants } from "./variants.js";
 
-/** The entries whose rows of x a thread loads at once. */
-const BATCH = 8;
+/** How many elements of x a thread has in flight. */
+const LOADS = 16;
+const LONGEST_BATCH = 8;
 
 /** A tile in shared memory. */
 interface Staged {
+  readonly values: KernelArray;
   readonly columnOf: (entry: Value) => Value;
-  readonly valueOf: (entry: Value) => Value;
   readonly startOf: (row: Value) => Value;
 }
 
@@ -29,7 +31,7 @@ function stage(k: KernelBuilder, tile: Tile, dtype: DType): Staged {
   k.barrier();
   return {
     columnOf: (entry) => integers.get(entry),
-    valueOf: (entry) => values.get(entry),
+    values,
     startOf: (row) => integers.get(tile.entries.add(row)),
   };
 }
@@ -64,6 +66,7 @@ export const timesMatrix = variants(
         const tile = new Tile(k, matrix);
         const staged = stage(k, tile, dtype);
         const teams = groupSize / lanes;
+        const batch = Math.min(Math.floor(LOADS / depth), LONGEST_BATCH);
         const share = TILE / teams;
         const [team, lane] = [k.thread.quot(lanes).astype("int32"), k.thread.rem(lanes)];
         const [from, to] = [team, team.add(1)].map((own) =>
@@ -85,9 +88,9 @@ export const timesMatrix = variants(
             row.set(row.get().add(1));
             rowStop.set(staged.startOf(row.get().add(1)));
           });
-        k.loop({ start: from.entry, stop: to.entry, step: BATCH }, (first) => {
+        k.loop({ start: from.entry, stop: to.entry, step: batch }, (first) => {
           // With no branch between them, all of a batch's loads are in flight at once.
-          const entries = range(BATCH).map((i) => first.add(i));
+          const entries = range(batch).map((i) => first.add(i));
           const factors = entries.map((entry) => {
             const index = staged.columnOf(entry.min(to.entry.sub(1)));
             return columns.map((column) =>
@@ -97,7 +100,7 @@ export const timesMatrix = variants(
           entries.forEach((entry, at) =>
             k.when(entry.lt(to.entry), () => {
               endRowsWhile(() => rowStop.get().le(entry));
-              const value = staged.valueOf(entry);
+              const value = staged.values.get(entry);
               sums.forEach((sum, i) => sum.set(k.mulAdd(value, factors[at][i], sum.get())));
             }),
           );
@@ -105,12 +108,18 @@ export const timesMatrix = variants(
         endRowsWhile(() => row.get().lt(to.row));
 
         // What a team has summed of the row that it left open goes to the team that ends that row.
-        const tails = k.shared(dtype, [depth, teams, lanes]);
-        sums.forEach((sum, i) => tails.set([i, team, lane], sum.get()));
+        // These tails take the place of the values.
+        const tailOf = (own: Value, i: number): Value =>
+          own
+            .add(i * teams)
+            .mul(lanes)
+            .add(lane);
+        k.barrier();
+        sums.forEach((sum, i) => staged.values.set(tailOf(team, i), sum.get()));
         k.barrier();
         const addTails = (sum: Value, i: number, own: Value): Value => {
           const earlier = { start: staged.startOf(own).add(own).quot(share), stop: team };
-          return sumOver(k, sum, earlier, (other) => tails.get([i, other, lane]));
+          return sumOver(k, sum, earlier, (other) => staged.values.get(tailOf(other, i)));
         };
         eachColumn((column, i) => {
           k.when(from.row.lt(to.row), () => {

@@ -19,7 +19,11 @@ interface Search {
 }
 
 /** Moves along the direction, whose product with the matrix is `image`, unless that breaks down. */
-const advance = jit(function cg(cycle: Cycle, { direction, rho }: Search, image: Vector): void {
+const advance = jit(function cgAdvance(
+  cycle: Cycle,
+  { direction, rho }: Search,
+  image: Vector,
+): void {
   const { residual, correction, progress } = cycle;
   const [steps, isActive] = [progress.slice(0), progress.slice(1)];
   const alpha = rho.div(vecdot(direction, image));
@@ -31,7 +35,7 @@ const advance = jit(function cg(cycle: Cycle, { direction, rho }: Search, image:
 });
 
 /** Finds the next direction from the `preconditioned` residual, unless the goal is reached. */
-const turn = jit(function cg(cycle: Cycle, search: Search, preconditioned: Vector): void {
+const turn = jit(function cgTurn(cycle: Cycle, search: Search, preconditioned: Vector): void {
   const { residual, goal, progress } = cycle;
   const { direction, rho } = search;
   const next = vecdot(residual, preconditioned);
@@ -41,12 +45,12 @@ const turn = jit(function cg(cycle: Cycle, search: Search, preconditioned: Vecto
   progress.slice(1).assign(goesOn);
 });
 
-function step({ a, preconditioner }: Operators, cycle: Cycle, search: Search): void {
+function cgStep({ a, preconditioner }: Operators, cycle: Cycle, search: Search): void {
   advance(cycle, search, apply(a, search.direction));
   turn(cycle, search, apply(preconditioner, cycle.residual));
 }
 
-const wholeStep = jit(step);
+const wholeStep = jit(cgStep);
 
 const conjugateGradients: Method = async (operators, cycle, limit) => {
   const { device, shape, dtype } = cycle.residual;
@@ -58,7 +62,7 @@ const conjugateGradients: Method = async (operators, cycle, limit) => {
   // A trace would freeze what a caller's function has captured, for later solves too.
   const isTraceable = Object.values(operators).every((own) => typeof own !== "function");
   return await iterate(cycle, limit, () =>
-    (isTraceable ? wholeStep : step)(operators, cycle, search),
+    (isTraceable ? wholeStep : cgStep)(operators, cycle, search),
   );
 };
 
