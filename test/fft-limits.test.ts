@@ -16,7 +16,7 @@ const openWith = (limits, changes) => async (options) => {
 const LEAST = { maxBuffers: 8, maxGroupSize: 256, maxSharedBytes: 16384 };
 
 test.for([
-  ["WebGPU's least limits", openWith(LEAST), /^fft: prime rows in one pass/],
+  ["WebGPU's least limits", openWith(LEAST), /^fft: (prime rows|real rows of one pass)/],
   ["groups of 24", openWith({ maxGroupSize: 24 }), /^fft: (an impulse|real rows of a prime)/],
   [
     "64-bit positions",

@@ -6,7 +6,7 @@ import { checkSeveralAxes, type Request } from "./arguments.js";
 import { computedOf, isComplex, partOf, type Computed } from "./dtypes.js";
 import { nextProductOf } from "./integers.js";
 import { scoped } from "./scope.js";
-import { complexTransform, inverseRealTransform, realTransform } from "./transforms.js";
+import { inverseRealTransform, realTransform, transform } from "./transforms.js";
 
 const MODES = ["full", "same", "valid"] as const;
 
@@ -39,11 +39,9 @@ function circular(a: GpuArray, b: GpuArray, axes: number[], s: number[]): GpuArr
   const isReal = !isComplex(a.dtype) && !isComplex(b.dtype);
   const request = (x: GpuArray): Request => checkSeveralAxes("fftconvolve", x, { axes, s });
   const spectrumOf = (x: GpuArray): GpuArray =>
-    isReal ? realTransform(request(x)) : complexTransform("forward", request(x));
+    isReal ? realTransform(request(x)) : transform("fft", request(x));
   using product = a.device.scope(() => spectrumOf(a).mul(spectrumOf(b)));
-  return isReal
-    ? inverseRealTransform(request(product))
-    : complexTransform("backward", request(product));
+  return isReal ? inverseRealTransform(request(product)) : transform("ifft", request(product));
 }
 
 function checkOperands(a: GpuArray, b: GpuArray): void {

@@ -2,23 +2,18 @@
 import type { DType, GpuArray, RealOf } from "@gpuarray/core";
 import { checkOneAxis, checkSeveralAxes, type FftnOptions, type FftOptions } from "./arguments.js";
 import type { Computed, Spectral } from "./dtypes.js";
-import {
-  complexTransform,
-  cosineTransform,
-  inverseRealTransform,
-  realTransform,
-} from "./transforms.js";
+import { inverseRealTransform, realTransform, transform } from "./transforms.js";
 
 /** The discrete Fourier transform along one axis: yₖ = Σⱼ xⱼ·exp(−2πi·jk/n). */
 export function fft<D extends DType>(x: GpuArray<D>, options?: FftOptions): GpuArray<Spectral<D>>;
 export function fft(x: GpuArray, options?: FftOptions): GpuArray {
-  return complexTransform("forward", checkOneAxis("fft", x, options));
+  return transform("fft", checkOneAxis("fft", x, options));
 }
 
 /** The inverse of {@link fft}. */
 export function ifft<D extends DType>(x: GpuArray<D>, options?: FftOptions): GpuArray<Spectral<D>>;
 export function ifft(x: GpuArray, options?: FftOptions): GpuArray {
-  return complexTransform("backward", checkOneAxis("ifft", x, options));
+  return transform("ifft", checkOneAxis("ifft", x, options));
 }
 
 /** The first ⌊n/2⌋ + 1 terms of the {@link fft} of a real array. The rest would be their conjugates. */
@@ -39,7 +34,7 @@ export function irfft(x: GpuArray, options?: FftOptions): GpuArray {
 /** {@link fft} along the last two axes, or along `axes`. */
 export function fft2<D extends DType>(x: GpuArray<D>, options?: FftnOptions): GpuArray<Spectral<D>>;
 export function fft2(x: GpuArray, options?: FftnOptions): GpuArray {
-  return complexTransform("forward", checkSeveralAxes("fft2", x, options, 2));
+  return transform("fft", checkSeveralAxes("fft2", x, options, 2));
 }
 
 /** The inverse of {@link fft2}. */
@@ -48,7 +43,7 @@ export function ifft2<D extends DType>(
   options?: FftnOptions,
 ): GpuArray<Spectral<D>>;
 export function ifft2(x: GpuArray, options?: FftnOptions): GpuArray {
-  return complexTransform("backward", checkSeveralAxes("ifft2", x, options, 2));
+  return transform("ifft", checkSeveralAxes("ifft2", x, options, 2));
 }
 
 /** {@link fft2} of a real array, with {@link rfft} along the last of the axes. */
@@ -72,7 +67,7 @@ export function irfft2(x: GpuArray, options?: FftnOptions): GpuArray {
 /** {@link fft} along all axes, or along `axes`. */
 export function fftn<D extends DType>(x: GpuArray<D>, options?: FftnOptions): GpuArray<Spectral<D>>;
 export function fftn(x: GpuArray, options?: FftnOptions): GpuArray {
-  return complexTransform("forward", checkSeveralAxes("fftn", x, options));
+  return transform("fft", checkSeveralAxes("fftn", x, options));
 }
 
 /** The inverse of {@link fftn}. */
@@ -81,7 +76,7 @@ export function ifftn<D extends DType>(
   options?: FftnOptions,
 ): GpuArray<Spectral<D>>;
 export function ifftn(x: GpuArray, options?: FftnOptions): GpuArray {
-  return complexTransform("backward", checkSeveralAxes("ifftn", x, options));
+  return transform("ifft", checkSeveralAxes("ifftn", x, options));
 }
 
 /** {@link fftn} of a real array, with {@link rfft} along the last of the axes. */
@@ -105,11 +100,11 @@ export function irfftn(x: GpuArray, options?: FftnOptions): GpuArray {
 /** The discrete cosine transform of type 2 along one axis: yₖ = 2·Σⱼ xⱼ·cos(πk(2j + 1)/2n). */
 export function dct<D extends DType>(x: GpuArray<D>, options?: FftOptions): GpuArray<Computed<D>>;
 export function dct(x: GpuArray, options?: FftOptions): GpuArray {
-  return cosineTransform("forward", checkOneAxis("dct", x, options));
+  return transform("dct", checkOneAxis("dct", x, options));
 }
 
 /** The inverse of {@link dct}. */
 export function idct<D extends DType>(x: GpuArray<D>, options?: FftOptions): GpuArray<Computed<D>>;
 export function idct(x: GpuArray, options?: FftOptions): GpuArray {
-  return cosineTransform("backward", checkOneAxis("idct", x, options));
+  return transform("idct", checkOneAxis("idct", x, options));
 }

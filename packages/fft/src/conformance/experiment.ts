@@ -12,6 +12,8 @@ import { byDefinition, halfOf, type HostArray, type Name } from "./definitions.j
 const MOST_TERMS = 2 ** 20;
 const SAMPLES = 24;
 
+export const epsilonOf = (dtype: DType): number => (partBytes(dtype) === 8 ? 2 ** -52 : 2 ** -23);
+
 export class Experiment {
   readonly device: CaseContext["device"];
   readonly assert: CaseContext["assert"];
@@ -65,8 +67,10 @@ export class Experiment {
       error += (parts[i] - part) ** 2;
       size += part ** 2;
     });
-    const epsilon = partBytes(found.dtype) === 8 ? 2 ** -52 : 2 ** -23;
-    const [units, bound] = [Math.sqrt(error && error / size) / epsilon, 2 * Math.log2(n)];
+    const [units, bound] = [
+      Math.sqrt(error && error / size) / epsilonOf(found.dtype),
+      2 * Math.log2(n),
+    ];
     this.assert(
       show(shape) === show(wanted.shape) && units <= bound,
       `${label}: expected shape ${show(wanted.shape)} within ${bound.toFixed(1)}ε, ` +

@@ -2,88 +2,59 @@
 import { jit, type GpuArray } from "@gpuarray/core";
 import type { ConformanceCase } from "@gpuarray/core/conformance";
 import { show } from "@gpuarray/core/library";
-import type { Norm } from "../arguments.js";
+import type { FftnOptions } from "../arguments.js";
 import * as f from "../index.js";
-import { product } from "../integers.js";
 import { byDefinition, type Name } from "./definitions.js";
 import { caseOf, FULL, QUICK, type Experiment } from "./experiment.js";
 
-/** Holds a transform along several axes to the definitions of its steps. */
+type Several = (x: GpuArray, options: FftnOptions) => GpuArray;
+
+/** Holds a transform along several axes to the definitions of its steps: each a name, axis and length. */
 async function expectSteps(
   e: Experiment,
   x: GpuArray,
-  call: (x: GpuArray) => GpuArray,
-  norm: Norm,
-  ...steps: [name: Name, axis: number, n: number][]
+  call: Several,
+  options: FftnOptions,
+  steps: string,
 ): Promise<void> {
-  const wanted = steps.reduce(
-    (y, [name, axis, n]) => byDefinition(name, y, { n, axis, norm }),
-    await e.download(x),
-  );
-  const found = e.own(() => call(x));
-  await e.expectNear(steps.join("; "), found, wanted, product(steps.map(([, , n]) => n)));
+  const { norm = "backward" } = options;
+  let [wanted, size] = [await e.download(x), 1];
+  for (const [name, axis, n] of steps.split(", ").map((step) => step.split(" "))) {
+    wanted = byDefinition(name as Name, wanted, { n: Number(n), axis: Number(axis), norm });
+    size *= Number(n);
+  }
+  const found = e.own(() => call(x, options));
+  await e.expectNear(steps, found, wanted, size);
 }
 
 export const settingCases: ConformanceCase[] = [
-  caseOf("two axes of a batch", QUICK, async (e) => {
-    await expectSteps(
-      e,
-      e.random([3, 6, 4], "float32"),
-      f.fft2,
-      "backward",
-      ["fft", 2, 4],
-      ["fft", 1, 6],
-    );
-  }),
+  caseOf("two axes of a batch", QUICK, (e) =>
+    expectSteps(e, e.random([3, 6, 4], "float32"), f.fft2, {}, "fft 2 4, fft 1 6"),
+  ),
 
   caseOf("several axes are cut, padded and scaled, with the last one real", FULL, async (e) => {
     const [x, z] = [e.random([6, 5, 4], "float32"), e.random([6, 5, 4], "complex64")];
-    const expectOf = expectSteps.bind(undefined, e);
-    await expectOf(
-      z,
-      (y) => f.ifftn(y, { norm: "ortho" }),
-      "ortho",
-      ["ifft", 0, 6],
-      ["ifft", 1, 5],
-      ["ifft", 2, 4],
-    );
-    await expectOf(z, (y) => f.fftn(y, { s: [-1, 3] }), "backward", ["fft", 1, 5], ["fft", 2, 3]);
-    await expectOf(
-      z,
-      (y) => f.ifft2(y, { s: [5, 7], axes: [0, 1] }),
-      "backward",
-      ["ifft", 0, 5],
-      ["ifft", 1, 7],
-    );
-    await expectOf(
-      x,
-      (y) => f.rfft2(y, { norm: "forward" }),
-      "forward",
-      ["rfft", 2, 4],
-      ["fft", 1, 5],
-    );
-    await expectOf(
-      x,
-      (y) => f.rfftn(y, { axes: [2, 0] }),
-      "backward",
-      ["rfft", 0, 6],
-      ["fft", 2, 4],
-    );
-    await expectOf(z, f.irfft2, "backward", ["ifft", 1, 5], ["irfft", 2, 6]);
-    await expectOf(
-      z,
-      (y) => f.irfftn(y, { s: [4, 13], axes: [2, 1] }),
-      "backward",
-      ["ifft", 2, 4],
-      ["irfft", 1, 13],
-    );
+    const rows: [GpuArray, Several, FftnOptions, string][] = [
+      [z, f.ifftn, { norm: "ortho" }, "ifft 0 6, ifft 1 5, ifft 2 4"],
+      [z, f.fftn, { s: [-1, 3] }, "fft 1 5, fft 2 3"],
+      [z, f.ifft2, { s: [5, 7], axes: [0, 1] }, "ifft 0 5, ifft 1 7"],
+      [x, f.rfft2, { norm: "forward" }, "rfft 2 4, fft 1 5"],
+      [x, f.rfftn, { axes: [2, 0] }, "rfft 0 6, fft 2 4"],
+      [z, f.irfft2, {}, "ifft 1 5, irfft 2 6"],
+      [z, f.irfftn, { s: [4, 13], axes: [2, 1] }, "ifft 2 4, irfft 1 13"],
+    ];
+    for (const row of rows) await expectSteps(e, ...row);
   }),
 
   caseOf("columns, in one pass and in two", FULL, async (e) => {
     await e.expectRight("fft", e.random([2, 1024, 19], "complex64"), { axis: 1 });
-    await e.expectRight("ifft", e.random([2, 3000, 9], "complex64"), { axis: 1, n: 3600 });
+    await e.expectRight("fft", e.random([4096, 5], "complex64"), { axis: 0 });
+    await e.expectRight("ifft", e.random([2, 3000, 9], "complex64"), { axis: 1, n: 4800 });
+  }),
+
+  caseOf("columns of prime, real and cosine transforms", FULL, async (e) => {
     await e.expectRight("fft", e.random([41, 3], "complex64"), { axis: 0 });
-    await e.expectRight("irfft", e.random([1801, 9], "complex64"), { axis: 0 });
+    await e.expectRight("irfft", e.random([3001, 9], "complex64"), { axis: 0 });
     await e.expectRight("dct", e.random([40, 5], "float32"), { axis: 0, n: 48 });
   }),
 

@@ -1,15 +1,15 @@
 // What is done to a line before and after its complex transform, as part of a kernel's loads and stores.
-import type { GpuArray, KernelBuilder, KernelInput, Value } from "@gpuarray/core";
-import { Complex } from "./complex.js";
-import { rootAt } from "./roots.js";
+import type { Value } from "@gpuarray/core";
+import type { Complex } from "./complex.js";
+import type { Lookup, Table } from "./lookup.js";
 
 /** A line, as the means to compute any one of its elements. */
 export type Line = (index: Value) => Complex;
 
 export type Roles = Readonly<Record<string, "integer" | "real" | "table">>;
 
-type Arguments<R extends Roles, Table, Number> = {
-  readonly [K in keyof R]: R[K] extends "table" ? Table : Number;
+type Arguments<R extends Roles, ForTable, ForNumber> = {
+  readonly [K in keyof R]: R[K] extends "table" ? ForTable : ForNumber;
 };
 
 /** The part of a step that a program depends on. */
@@ -18,17 +18,17 @@ export interface Rule<R extends Roles = Roles> {
   readonly roles: R;
   /** Whether an element needs others than the one at its own index. */
   readonly gathers?: boolean;
-  apply(x: Line, i: Value, args: Arguments<R, KernelInput, Value>, k: KernelBuilder): Complex;
+  apply(x: Line, i: Value, args: Arguments<R, Lookup, Value>): Complex;
 }
 
 export interface Step {
   readonly rule: Rule;
-  readonly args: Readonly<Record<string, GpuArray | number>>;
+  readonly args: Readonly<Record<string, Table | number>>;
 }
 
 const step =
   <const R extends Roles>(rule: Rule<R>) =>
-  (args: Arguments<R, GpuArray, number>): Step => ({ rule, args });
+  (args: Arguments<R, Table, number>): Step => ({ rule, args });
 
 const ZERO = { re: 0, im: 0 };
 
@@ -62,7 +62,7 @@ export const conjugated = step({ name: "conjugated", roles: {}, apply: (x, i) =>
 export const modulated = step({
   name: "modulated",
   roles: { by: "table" },
-  apply: (x, i, { by }, k) => x(i).mul(Complex.of(k, by.get(i))),
+  apply: (x, i, { by }) => x(i).mul(by(i)),
 });
 
 /** Real neighbours as the parts of one number. */
@@ -91,15 +91,12 @@ export const untangled = step({
   name: "untangled",
   roles: { half: "integer", roots: "table" },
   gathers: true,
-  apply(x, i, { half, roots }, k) {
+  apply(x, i, { half, roots }) {
     const isLow = i.lt(half);
     const j = isLow.select(i, i.sub(half));
     const [a, b] = [x(j), x(j.eq(0).select(0, half.sub(j))).conj()];
-    const odd = a
-      .sub(b)
-      .mul(rootAt(k, roots, j))
-      .timesI();
-    return a.add(b).addScaled(odd, isLow.select(-1, k.constant(1, a.re.dtype)));
+    const odd = a.sub(b).mul(roots(j)).timesI();
+    return a.add(b).addScaled(odd, isLow.select(-1, 1).astype(a.re.dtype));
   },
 });
 
@@ -108,11 +105,19 @@ export const tangled = step({
   name: "tangled",
   roles: { half: "integer", roots: "table" },
   gathers: true,
-  apply(x, i, { half, roots }, k) {
+  apply(x, i, { half, roots }) {
     const [a, b] = [x(i), x(half.sub(i)).conj()].map((z) => realAtZero(z, i));
-    const odd = a.sub(b).mul(rootAt(k, roots, i).conj());
+    const odd = a.sub(b).mul(roots(i).conj());
     return a.add(b).add(odd.timesI());
   },
+});
+
+/** An even line of length `n`, from its first half. */
+export const reflected = step({
+  name: "reflected",
+  roles: { n: "integer" },
+  gathers: true,
+  apply: (x, i, { n }) => x(i.min(n.sub(i))),
 });
 
 /** The whole spectrum of a real line of odd length `n`, from its first half. */
@@ -142,23 +147,13 @@ export const unfolded = step({
   apply: (x, i, { n }) => x(i.and(1).select(n.sub(1).sub(i.shr(1)), i.shr(1))),
 });
 
-/** The DCT of a real line, from the DFT of it folded. The roots are of four times its length. */
-export const realCosines = step({
-  name: "realCosines",
-  roles: { roots: "table" },
-  apply: (x, i, { roots }, k) =>
-    x(i)
-      .mul(rootAt(k, roots, i))
-      .scale(2),
-});
-
-/** The same for a complex line of length `n`. */
+/** The DCT of a line of length `n`, from the DFT of it folded. The roots are of four times that. */
 export const cosines = step({
   name: "cosines",
   roles: { n: "integer", roots: "table" },
   gathers: true,
-  apply(x, i, { n, roots }, k) {
-    const [root, opposite] = [rootAt(k, roots, i), x(i.eq(0).select(0, n.sub(i)))];
+  apply(x, i, { n, roots }) {
+    const [root, opposite] = [roots(i), x(i.eq(0).select(0, n.sub(i)))];
     return x(i).mul(root).add(opposite.mul(root.conj()));
   },
 });
@@ -168,10 +163,8 @@ export const fromCosines = step({
   name: "fromCosines",
   roles: { n: "integer", roots: "table" },
   gathers: true,
-  apply(x, i, { n, roots }, k) {
+  apply(x, i, { n, roots }) {
     const opposite = x(n.sub(i.max(1))).where(i.gt(0), ZERO);
-    return x(i)
-      .sub(opposite.timesI())
-      .mul(rootAt(k, roots, i).conj());
+    return x(i).sub(opposite.timesI()).mul(roots(i).conj());
   },
 });

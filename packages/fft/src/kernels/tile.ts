@@ -1,5 +1,4 @@
-// How a group's threads share the butterflies of a few lines, and where they leave their results.
-import { range } from "../integers.js";
+// How a group's threads share the butterflies of a few lines.
 
 /** How threads share a tile. */
 export interface Sharing {
@@ -16,6 +15,15 @@ export interface Stage extends Sharing {
   readonly span: number;
 }
 
+/** The array in shared memory through which a tile's elements go from stage to stage. */
+export interface Room {
+  /** Whether a cell holds a complex number. If not, the two parts go through in turn. */
+  readonly isComplex: boolean;
+  /** The most cells that there may be, and how many lie side by side in the banks. */
+  readonly cells: number;
+  readonly banks: number;
+}
+
 /** The lines that one group transforms. */
 export interface Tile {
   readonly length: number;
@@ -25,59 +33,7 @@ export interface Tile {
   readonly radices: readonly number[];
   /** The stages of one transform, or of two, of which the second starts as the first ends. */
   readonly rounds: readonly (readonly Stage[])[];
-  /** If the results go to shared memory, so that any thread can read any: how they are then stored. */
+  /** If an output may need any of its line's results: how the outputs are shared, one to a task. */
   readonly gathering?: Sharing;
-  /** With 1, shared memory has no room for both parts, so they go through it in turn. */
-  readonly planes: 1 | 2;
-  /** The most elements that a plane may have, and how many fit side by side in its banks. */
-  readonly room: number;
-  readonly banks: number;
-}
-
-/** Output q of butterfly b of a line lies at `q * output + line * line + b` in a plane. */
-export interface Pitches {
-  readonly output: number;
-  readonly line: number;
-}
-
-type Cell = readonly [output: number, line: number, butterfly: number];
-
-/** The line and butterfly of each thread in the first few batches that access the banks together. */
-function firstTasks({ lines, banks }: Tile, { step, isAcross }: Sharing): number[][] {
-  return range(Math.min(4 * banks, lines * step)).map((task) =>
-    isAcross ? [task % lines, Math.floor(task / lines)] : [Math.floor(task / step), task % step],
-  );
-}
-
-function conflicts(cells: readonly Cell[], pitches: Pitches, banks: number): number {
-  const hits = new Uint8Array(banks);
-  let total = 0;
-  for (let first = 0; first < cells.length; first += banks) {
-    hits.fill(0);
-    let most = 0;
-    for (const [q, line, b] of cells.slice(first, first + banks))
-      most = Math.max(most, ++hits[(q * pitches.output + line * pitches.line + b) % banks]);
-    total += most - 1;
-  }
-  return total;
-}
-
-/** The padding with the fewest bank conflicts, for what one stage writes and the next reads. */
-export function pitchesBetween(tile: Tile, writer: Stage, reader: Sharing): Pitches {
-  const { lines, room, banks } = tile;
-  const { radix, span, step } = writer;
-  const written = firstTasks(tile, writer).map(([line, b]): Cell => [0, line, b]);
-  const read = firstTasks(tile, reader).map(([line, i]): Cell => {
-    const block = Math.floor(i / span);
-    return [block % radix, line, Math.floor(block / radix) * span + (i % span)];
-  });
-  let [best, fewest] = [{ output: lines * step, line: step }, Infinity];
-  for (let pads = 0; pads < banks ** 2 && fewest > 0; pads++) {
-    const line = step + Math.floor(pads / banks);
-    const pitches = { output: lines * line + (pads % banks), line };
-    if (radix * pitches.output > room) continue;
-    const count = conflicts(written, pitches, banks) + conflicts(read, pitches, banks);
-    if (count < fewest) [best, fewest] = [pitches, count];
-  }
-  return best;
+  readonly room: Room;
 }

@@ -2,7 +2,21 @@
 import type { ComplexDType, Device, GpuArray } from "@gpuarray/core";
 import { cachedTable } from "@gpuarray/core/library";
 import { product, rootOfUnity, withSpans } from "../integers.js";
-import { FINE_ROOTS } from "../kernels/roots.js";
+import { FINE_ROOTS, type Table } from "../kernels/lookup.js";
+
+/** More roots than this would crowd the data out of a GPU's nearest cache. */
+const MOST_WHOLE_ROOTS = 2 ** 13;
+
+type Maker = (device: Device, dtype: ComplexDType, ...sizes: number[]) => GpuArray;
+
+/** Gives the table for some sizes, which each device makes when it is first wanted. */
+export function tableOf(
+  make: Maker,
+  isSplit = false,
+): (dtype: ComplexDType, ...sizes: number[]) => Table {
+  const cached = cachedTable(make);
+  return (...args) => ({ isSplit, on: (device) => cached(device, ...args) });
+}
 
 /** `rootAt` is called for each index in turn. */
 function upload(
@@ -25,22 +39,31 @@ function twiddleAt(stages: ReturnType<typeof withSpans>, i: number): [re: number
 }
 
 /** For the stages of a tile, and then for the same radices in reverse. */
-export const twiddles = cachedTable((device, dtype: ComplexDType, ...radices: number[]) => {
+export const twiddles = tableOf((device, dtype, ...radices) => {
   const [length, rounds] = [product(radices), [radices, radices.toReversed()].map(withSpans)];
   return upload(device, dtype, 2 * length, (i) =>
     twiddleAt(rounds[i < length ? 0 : 1], i % length),
   );
 });
 
-/** The `n`th roots, as `rootAt` reads them. */
-export const roots = cachedTable((device, dtype: ComplexDType, n: number) =>
-  upload(device, dtype, FINE_ROOTS + Math.ceil(n / FINE_ROOTS), (i) =>
-    rootOfUnity(i < FINE_ROOTS ? i : (i - FINE_ROOTS) * FINE_ROOTS, n),
-  ),
+const wholeRoots = tableOf((device, dtype, n, count) =>
+  upload(device, dtype, count, (i) => rootOfUnity(i, n)),
 );
 
+const splitRoots = tableOf(
+  (device, dtype, n, count) =>
+    upload(device, dtype, FINE_ROOTS + Math.ceil(count / FINE_ROOTS), (i) =>
+      rootOfUnity(i < FINE_ROOTS ? i : (i - FINE_ROOTS) * FINE_ROOTS, n),
+    ),
+  true,
+);
+
+/** exp(−2πi·m/n) for each m below `count`. */
+export const roots = (dtype: ComplexDType, n: number, count = n): Table =>
+  (count <= MOST_WHOLE_ROOTS ? wholeRoots : splitRoots)(dtype, n, count);
+
 /** exp(−πi·j²/n) for each j below `n`. */
-export const chirp = cachedTable((device, dtype: ComplexDType, n: number) => {
+export const chirp = tableOf((device, dtype, n) => {
   // The square itself could pass 2⁵³.
   let square = 0;
   return upload(device, dtype, n, (j) => {

@@ -1,10 +1,11 @@
 // Which tile suits a pass on a device.
-import type { GpuArray } from "@gpuarray/core";
-import { partBytes } from "../dtypes.js";
+import type { ComplexDType, Device, DType } from "@gpuarray/core";
+import { partBytes, spectralOf } from "../dtypes.js";
 import { factorize, floorToPowerOfTwo, primesOf, withSpans } from "../integers.js";
-import type { Stage, Tile } from "../kernels/tile.js";
+import { FILL } from "../kernels/layouts.js";
+import type { Room, Stage, Tile } from "../kernels/tile.js";
 
-/** The usual limit on a butterfly, the limit for a prime one, and the bytes that a tile may hold. */
+/** The usual limit on a butterfly, the limit for a prime one, and the bytes that a tile usually may hold. */
 const UNROLLED = { radix: 16, prime: 31, tileBytes: 2 ** 16 };
 
 /** A CPU gains nothing from long straight code, and a JavaScript engine will not optimise it. */
@@ -21,26 +22,24 @@ const FEWEST_LANES = 8;
 /** Shared memory serves this many neighbouring bytes at once. */
 const BANK_BYTES = 128;
 
-/** The share of a plane that the elements may fill. The rest is left for padding. */
-const FILL = 7 / 8;
-
 /** How a pass meets memory. */
 export interface Access {
-  /** Whether it is neighbouring lines that lie side by side, rather than a line's own elements. */
-  readonly loadsAcross: boolean;
+  /** How many lines have their inputs side by side. With 1, it is a line's own elements that do. */
+  readonly abreast: number;
   readonly storesAcross: boolean;
-  /** Whether the results must all be in shared memory at once. */
-  readonly gathers: boolean;
+  /** If each output may need any of the results: how many outputs a line has. */
+  readonly gathered?: number;
   readonly rounds: 1 | 2;
 }
 
 /** Where too few threads would go along a line in memory, an extra stage only moves the elements. */
 function roundsFor(length: number, radices: readonly number[], access: Access): Stage[][] {
-  const { loadsAcross, storesAcross, gathers } = access;
+  const { abreast, storesAcross, gathered } = access;
+  const loadsAcross = abreast > 1;
   const rounds = [[...radices], radices.toReversed()].slice(0, access.rounds);
   const [first, last] = [rounds[0], rounds[rounds.length - 1]];
   const isScattered = (radix: number): boolean => radix > 1 && length / radix < FEWEST_LANES;
-  if (!storesAcross && !gathers && isScattered(last[last.length - 1])) last.push(1);
+  if (!storesAcross && !gathered && isScattered(last[last.length - 1])) last.push(1);
   if (!loadsAcross && isScattered(first[0])) first.unshift(1);
   return rounds.map((own) =>
     withSpans(own).map(({ radix, span }, s) => {
@@ -50,15 +49,17 @@ function roundsFor(length: number, radices: readonly number[], access: Access): 
   );
 }
 
-/** The tiles for transforms of arrays like one, on its device. */
+/** The tiles for transforms of one dtype on one device. */
 export class Tiling {
+  /** What the transforms are computed in. */
+  readonly dtype: ComplexDType;
   readonly #style: typeof UNROLLED;
   readonly #partBytes: number;
   readonly #sharedBytes: number;
   readonly #mostThreads: number;
 
-  constructor({ device, dtype }: GpuArray) {
-    const { profile, limits } = device.info;
+  constructor({ profile, limits }: Device["info"], dtype: DType) {
+    this.dtype = spectralOf(dtype);
     this.#style = profile.longestUnroll >= UNROLLED.radix ? UNROLLED : COMPACT;
     this.#partBytes = partBytes(dtype);
     this.#sharedBytes = limits.maxSharedBytes;
@@ -70,36 +71,39 @@ export class Tiling {
     return primesOf(length).every((prime) => prime <= this.#style.prime);
   }
 
-  /** The longest lines of which a tile holds a sector's worth, or else all that lie `abreast`. */
-  longestLine(abreast: number, gathers: boolean): number {
-    return Math.floor(this.#capacity(gathers) / Math.min(abreast, this.#elementsIn(SECTOR_BYTES)));
+  /** The longest lines that one pass transforms. */
+  longestAlone(abreast: number, gathers: boolean): number {
+    return Math.floor(this.#greatestSize(gathers) / this.#fewestLines(abreast));
+  }
+
+  /** The longest lines in a transform of several passes. */
+  get longestOfSeveral(): number {
+    return Math.floor(this.#usualSize / this.#fewestLines(Infinity));
   }
 
   tileFor(length: number, access: Access): Tile {
-    const { loadsAcross, storesAcross, gathers } = access;
-    const radices = factorize(length, this.#style.radix);
+    const { abreast, storesAcross, gathered } = access;
+    const fewestLines = this.#fewestLines(abreast);
+    const radix = this.#style.radix * (fewestLines * length > this.#usualSize ? 2 : 1);
+    const radices = factorize(length, radix);
     // A thread holds this many elements, or as many as whole butterflies come to.
-    const held = Math.max(this.#style.radix, ...radices);
-    const fewestHeld = Math.min(...radices.map((radix) => held - (held % radix)));
+    const held = Math.max(radix, ...radices);
+    const fewestHeld = Math.min(...radices.map((own) => held - (held % own)));
 
     const usual = Math.floor((USUAL_THREADS * fewestHeld) / length);
-    const wanted = Math.max(usual, loadsAcross ? this.#elementsIn(RUN_BYTES) : 1);
-    const fitting = Math.max(1, Math.min(wanted, Math.floor(this.#capacity(gathers) / length)));
-    const lines = loadsAcross ? floorToPowerOfTwo(fitting) : fitting;
+    const wanted = Math.max(usual, abreast > 1 ? this.#elementsIn(RUN_BYTES) : 1);
+    const fitting = Math.min(wanted, Math.floor(this.#usualSize / length));
+    const lines = Math.max(abreast > 1 ? floorToPowerOfTwo(fitting) : fitting, fewestLines);
 
     const threads = Math.ceil((lines * length) / fewestHeld);
-    const planes = gathers || lines * length <= FILL * this.#room(2) ? 2 : 1;
-    const step = Math.max(length / radices[0], storesAcross ? 1 : Math.min(length, FEWEST_LANES));
     return {
       length,
       lines,
       threads: Math.ceil(threads / Math.ceil(threads / this.#mostThreads)),
       radices,
       rounds: roundsFor(length, radices, access),
-      gathering: gathers ? { step, isAcross: storesAcross } : undefined,
-      planes,
-      room: this.#room(planes),
-      banks: BANK_BYTES / this.#partBytes,
+      gathering: gathered ? { step: gathered, isAcross: storesAcross } : undefined,
+      room: this.#room(lines * length <= FILL * this.#room(true).cells),
     };
   }
 
@@ -107,15 +111,30 @@ export class Tiling {
     return bytes / (2 * this.#partBytes);
   }
 
-  /** The length of the longest planes that fit, given that each is rounded up to 16 bytes. */
-  #room(planes: number): number {
-    return Math.floor((this.#sharedBytes / planes - 16) / this.#partBytes);
+  /** A tile has a sector's worth of the lines that lie side by side. */
+  #fewestLines(abreast: number): number {
+    return Math.min(abreast, this.#elementsIn(SECTOR_BYTES));
   }
 
-  /** The most elements in a tile. They must fit in registers, and pass through shared memory. */
-  #capacity(gathers: boolean): number {
+  #room(isComplex: boolean): Room {
+    // Each part has an array of its own, which is rounded up to 16 bytes.
+    const bytes = this.#sharedBytes / (isComplex ? 2 : 1) - 16;
+    const [cells, banks] = [bytes, BANK_BYTES].map((own) => Math.floor(own / this.#partBytes));
+    return { isComplex, cells, banks };
+  }
+
+  /** The elements of a tile that leaves registers for another group to work while this one loads. */
+  get #usualSize(): number {
+    return Math.min(this.#elementsIn(this.#style.tileBytes), this.#greatestSize(true));
+  }
+
+  /**
+   * Twice that is slower, but still better than a second pass. It may go through shared memory a
+   * half at a time, unless its results are gathered.
+   */
+  #greatestSize(gathers: boolean): number {
     const { radix, tileBytes } = this.#style;
-    const inRegisters = Math.min(this.#elementsIn(tileBytes), 2 * radix * this.#mostThreads);
-    return Math.min(inRegisters, Math.floor(FILL * this.#room(gathers ? 2 : 1)));
+    const inRegisters = 2 * Math.min(this.#elementsIn(tileBytes), radix * this.#mostThreads);
+    return Math.min(inRegisters, (gathers ? 1 : 2) * Math.floor(FILL * this.#room(false).cells));
   }
 }
