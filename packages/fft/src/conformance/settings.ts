@@ -46,9 +46,24 @@ export const settingCases: ConformanceCase[] = [
     for (const row of rows) await expectSteps(e, ...row);
   }),
 
+  caseOf(
+    "later axes overwrite the first one's results, in tiles that do not fill up",
+    FULL,
+    async (e) => {
+      await expectSteps(e, e.random([3, 60, 20], "float32"), f.rfft2, {}, "rfft 2 20, fft 1 60");
+      await expectSteps(
+        e,
+        e.random([37, 6, 20], "complex64"),
+        f.fftn,
+        {},
+        "fft 2 20, fft 1 6, fft 0 37",
+      );
+    },
+  ),
+
   caseOf("columns, in one pass and in two", FULL, async (e) => {
     await e.expectRight("fft", e.random([2, 1024, 19], "complex64"), { axis: 1 });
-    await e.expectRight("fft", e.random([4096, 5], "complex64"), { axis: 0 });
+    await e.expectRight("fft", e.random([4096, 8], "complex64"), { axis: 0 });
     await e.expectRight("ifft", e.random([2, 3000, 9], "complex64"), { axis: 1, n: 4800 });
   }),
 

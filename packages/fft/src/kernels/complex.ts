@@ -3,6 +3,9 @@ import type { Value, ValueLike } from "@gpuarray/core";
 import { isComplex, spectralOf } from "../dtypes.js";
 import { rootOfUnity } from "../integers.js";
 
+/** Compilers fold this into the next instruction. On WebGPU `neg` flips a bit, which they cannot. */
+const negated = (x: Value): Value => x.mul(-1);
+
 /** A complex number in a kernel, with its parts apart, so that products fuse and quarter turns are free. */
 export class Complex {
   constructor(
@@ -46,17 +49,17 @@ export class Complex {
   }
 
   conj(): Complex {
-    return this.with(this.re, this.im.neg());
+    return this.with(this.re, negated(this.im));
   }
 
   timesI(): Complex {
-    return this.with(this.im.neg(), this.re);
+    return this.with(negated(this.im), this.re);
   }
 
   /** The product with exp(−2πi·m/n). */
   turn(m: number, n: number): Complex {
     if (m === 0) return this;
-    if ((4 * m) % n === 0) return this.with(this.im, this.re.neg()).turn(m - n / 4, n);
+    if ((4 * m) % n === 0) return this.with(this.im, negated(this.re)).turn(m - n / 4, n);
     const [re, im] = rootOfUnity(m, n);
     return this.mul({ re, im });
   }

@@ -22,6 +22,10 @@ export interface Pass {
   readonly input: Lines;
   /** It takes as many of the results as it has room for. */
   readonly output: Lines;
+  /** Whether the output is the input. Each group must load all of its lines before a barrier. */
+  readonly isInPlace: boolean;
+  /** Whether `before` gives zeros for the second half of each line, so that it need not be asked. */
+  readonly isHalfZero: boolean;
   readonly tile: Tile;
   readonly twiddles: Table;
   /** How many lines each transform has in this pass. */
@@ -40,6 +44,8 @@ interface Kind {
   readonly from: DType;
   readonly to: DType;
   readonly tile: Tile;
+  readonly isInPlace: boolean;
+  readonly isHalfZero: boolean;
   readonly isCut: boolean;
   /** Of the arguments other than the input and output. A step's have its place after their names. */
   readonly roles: Roles;
@@ -68,7 +74,13 @@ function trace(k: KernelBuilder, kind: Kind, args: Record<string, unknown>): voi
   const [width, count, span] = [args.width, args.count, args.span] as (Value | undefined)[];
   tracePass(k, {
     ...kind,
-    geometry: { x: args.x as KernelInput, out: args.out as KernelArray, width, count, span },
+    geometry: {
+      x: (args.x ?? args.out) as KernelInput,
+      out: args.out as KernelArray,
+      width,
+      count,
+      span,
+    },
     twiddles: table("twiddles"),
     roots: span && table("roots"),
     before: filterOf(kind.before),
@@ -92,7 +104,7 @@ function definitionOf(kind: Kind): KernelDefinition {
     kernel({
       name: "fft",
       params: {
-        x: { dtype: from, rank: 3 },
+        ...(!kind.isInPlace && { x: { dtype: from, rank: 3 } }),
         out: { dtype: to, rank: 3, access: "readwrite" },
         ...Object.fromEntries(Object.entries(roles).map(([name, role]) => [name, paramFor[role]])),
       },
@@ -106,14 +118,12 @@ function definitionOf(kind: Kind): KernelDefinition {
 
 /** A pass that is ready to run. */
 export class Launch {
-  readonly output: Lines;
   readonly tables = new Map<string, Table>();
   readonly #numbers: Record<string, number> = {};
   readonly #definition: KernelDefinition;
 
-  constructor(private readonly pass: Pass) {
+  constructor(readonly pass: Pass) {
     const { input, output, tile, twiddles, count, earlier, before, between, after } = pass;
-    this.output = output;
     const roles: Record<string, Roles[string]> = {};
     const add = (name: string, role: Roles[string], value: Table | number): void => {
       roles[name] = role;
@@ -139,6 +149,8 @@ export class Launch {
       from: input.dtype,
       to: output.dtype,
       tile,
+      isInPlace: pass.isInPlace,
+      isHalfZero: pass.isHalfZero,
       isCut: !tile.gathering && output.shape[1] < count * tile.length,
       roles,
       splitTables: [...this.tables].flatMap(([name, { isSplit }]) => (isSplit ? [name] : [])),
@@ -151,9 +163,14 @@ export class Launch {
 
   /** `x` is reshaped to the pass's input. Call it in a scope. */
   run(x: GpuArray, out: GpuArray, arrayOf: (table: Table) => GpuArray): void {
-    const { input, tile, count } = this.pass;
+    const { input, isInPlace, tile, count } = this.pass;
     const tables = Object.fromEntries([...this.tables].map(([name, own]) => [name, arrayOf(own)]));
-    const args = { x: x.reshape(input.shape), out, ...this.#numbers, ...tables };
+    const args = {
+      ...(!isInPlace && { x: x.reshape(input.shape) }),
+      out,
+      ...this.#numbers,
+      ...tables,
+    };
     const groups = Math.ceil((input.shape[0] * count * input.shape[2]) / tile.lines);
     x.device.compile(this.#definition).launch(args, { groups });
   }

@@ -2,7 +2,7 @@
 import type { DType, KernelBuilder, Value } from "@gpuarray/core";
 import { spectralOf } from "../dtypes.js";
 import { range } from "../integers.js";
-import type { Complex } from "./complex.js";
+import { Complex } from "./complex.js";
 import { rootsFrom, type Lookup } from "./lookup.js";
 import { Place, type Geometry } from "./place.js";
 import type { Line } from "./steps.js";
@@ -19,6 +19,7 @@ export interface TracedPass {
   readonly geometry: Geometry;
   /** Whether there are more results than the output has room for. */
   readonly isCut: boolean;
+  readonly isHalfZero: boolean;
   readonly twiddles: Lookup;
   /** After a first pass: those of the length that the transforms have after this one. */
   readonly roots?: Lookup;
@@ -29,12 +30,18 @@ export interface TracedPass {
 
 export function tracePass(k: KernelBuilder, pass: TracedPass): void {
   const { tile, geometry, roots, before, between, after } = pass;
+  const dtype = spectralOf(pass.from);
   const placeOf = ({ line }: Task): Place => new Place(k, tile, geometry, line);
+  const zero = Complex.of(k, k.constant(0, dtype));
 
   function load(task: Task): Held {
     const [{ first, step }, place] = [task, placeOf(task)];
     const input = before((i) => place.load(i));
-    const values = range(tile.length / step).map((q) => input(place.source(first.add(q * step))));
+    const values = range(tile.length / step).map((q) =>
+      pass.isHalfZero && 2 * q * step >= tile.length
+        ? zero
+        : input(place.source(first.add(q * step))),
+    );
     if (!roots) return { ...task, values };
     const turns = rootsFrom(roots, place.within.mul(first), place.within.mul(step), values.length);
     return { ...task, values: values.map((z, q) => z.mul(turns[q])) };
@@ -58,7 +65,7 @@ export function tracePass(k: KernelBuilder, pass: TracedPass): void {
     );
   }
 
-  const group = new Stockham(k, tile, spectralOf(pass.from), pass.twiddles);
+  const group = new Stockham(k, tile, dtype, pass.twiddles);
   let held = group.transform(0, group.tasks(tile.rounds[0][0]).map(load));
   if (tile.rounds.length > 1) held = group.transform(1, held.map(filter));
   if (!tile.gathering) {

@@ -89,7 +89,7 @@ export class Stockham {
 
   /**
    * Gives the means to read any of the last stage's results. `rehearse` must make the reads that will
-   * follow, in their order: where the two parts take turns in shared memory, those are fetched ahead.
+   * follow, in their order: where the two parts take turns in shared memory, the first is fetched ahead.
    */
   publish(held: readonly Held[], rehearse: (results: Results) => void): Results {
     const layout = this.#layouts.get(this.#last) as Layout;
@@ -98,16 +98,15 @@ export class Stockham {
       const cells = this.#write(held, layout, (z) => z.as(this.dtype));
       return (line, index) => Complex.of(this.k, cells.get(cellOf(line, index)));
     }
-    const wanted: Value[] = [];
+    const realParts: Value[] = [];
+    const cells = this.#write(held, layout, (z) => z.re);
     rehearse((line, index) => {
-      wanted.push(cellOf(line, index));
+      realParts.push(cells.get(cellOf(line, index)));
       return held[0].values[0];
     });
-    const fetched = this.#carry((portion) => {
-      const cells = this.#write(held, layout, portion);
-      return wanted.map((at) => cells.get(at));
-    });
-    return () => fetched.shift() as Complex;
+    this.#write(held, layout, (z) => z.im);
+    return (line, index) =>
+      new Complex(this.k, realParts.shift() as Value, cells.get(cellOf(line, index)));
   }
 
   #exchange(held: readonly Held[], from: Stage, to: Stage): Held[] {

@@ -54,7 +54,8 @@ function planFor(x: GpuArray, transforms: readonly Transform[]): Plan {
     const padding = n < takes(transform) ? [padded({ n })] : [];
     const recipe = around(padding, recipeFor(transform, tiling, dtype), []);
     [shape, dtype] = [shape.with(axis, gives(transform)), resultOf(transform, dtype)];
-    if (!isEmpty) passes.push(...passesOf(tiling, recipe, input, linesAlong(axis, shape, dtype)));
+    const ends = { input, output: linesAlong(axis, shape, dtype), mayOverwrite: passes.length > 0 };
+    if (!isEmpty) passes.push(...passesOf(tiling, recipe, ends));
   }
 
   const tables = [...new Set(passes.flatMap((pass) => [...pass.tables.values()]))];

@@ -1,7 +1,7 @@
 // From a recipe to the fewest passes over memory.
 import type { GpuArray } from "@gpuarray/core";
 import { factorize, product, withSpans } from "../integers.js";
-import { Launch, type Lines } from "../kernels/launch.js";
+import { Launch, type Lines, type Pass } from "../kernels/launch.js";
 import type { Table } from "../kernels/lookup.js";
 import type { Step } from "../kernels/steps.js";
 import { roots, twiddles } from "./tables.js";
@@ -13,8 +13,8 @@ export interface Recipe {
   /** Of the complex transforms. It is smooth. */
   readonly length: number;
   readonly between: readonly Step[];
-  /** How many of the last one's results are wanted. */
-  readonly results: number;
+  /** From this index on, the first one's inputs are zero, and the last one's results are not wanted. */
+  readonly used: number;
   readonly after: readonly Step[];
 }
 
@@ -22,7 +22,7 @@ export const plain = (length: number): Recipe => ({
   before: [],
   length,
   between: [],
-  results: length,
+  used: length,
   after: [],
 });
 
@@ -34,26 +34,34 @@ export const around = (before: Step[], inner: Recipe, after: Step[]): Recipe => 
 
 const isGathering = ({ rule }: Step): boolean => rule.gathers === true;
 
+/** Where a pass or a series of them starts and ends. */
+export interface Ends {
+  readonly input: Lines;
+  readonly output: Lines;
+  /** Whether the input is a temporary in row-major order, which nothing else will read. */
+  readonly mayOverwrite?: boolean;
+}
+
+const fitsOver = ({ input, output, mayOverwrite = false }: Ends): boolean =>
+  mayOverwrite && input.dtype === output.dtype && input.shape[1] === output.shape[1];
+
 /** One pass, with butterflies of `radix` on transforms of `span`. */
-function passOf(
-  tiling: Tiling,
-  recipe: Recipe,
-  input: Lines,
-  output: Lines,
-  radix: number,
-  span = 1,
-): Launch {
+function passOf(tiling: Tiling, recipe: Recipe, ends: Ends, radix: number, span = 1): Launch {
   const { length, before, between, after } = recipe;
+  const { input, output } = ends;
   const [count, width] = [length / radix, input.shape[2]];
   const tile = tiling.tileFor(radix, {
     abreast: width * count,
     storesAcross: width > 1 || (span > 1 && between.length === 0),
+    isInPlace: fitsOver(ends),
     gathered: after.some(isGathering) ? output.shape[1] : undefined,
     rounds: between.length > 0 ? 2 : 1,
   });
   return new Launch({
     input,
     output,
+    isInPlace: fitsOver(ends) && tile.radices.length > 1,
+    isHalfZero: span === 1 && 2 * recipe.used <= length,
     tile,
     twiddles: twiddles(tiling.dtype, ...tile.radices),
     count,
@@ -64,21 +72,24 @@ function passOf(
   });
 }
 
-/** The passes that take `input` to `output` by a recipe. */
-export function passesOf(tiling: Tiling, recipe: Recipe, input: Lines, output: Lines): Launch[] {
+/** The passes that follow a recipe. */
+export function passesOf(tiling: Tiling, recipe: Recipe, ends: Ends): Launch[] {
   const { before, length, between, after } = recipe;
+  const { input, output } = ends;
   const gathers = after.some(isGathering);
-  if (length <= tiling.longestAlone(input.shape[2], gathers))
-    return [passOf(tiling, recipe, input, output, length)];
+  if (
+    length <= tiling.longestAlone({ abreast: input.shape[2], isInPlace: fitsOver(ends) }, gathers)
+  )
+    return [passOf(tiling, recipe, ends, length)];
 
   const complex = (n: number): Lines => ({ dtype: tiling.dtype, shape: input.shape.with(1, n) });
   if (gathers) {
     // No group has all the results that those steps need, so they become a last pass's loads.
-    const [first, spectrum] = [after.findIndex(isGathering), complex(recipe.results)];
+    const [first, spectrum] = [after.findIndex(isGathering), complex(recipe.used)];
     const rest = around(after.slice(first), plain(output.shape[1]), []);
     return [
-      ...passesOf(tiling, { ...recipe, after: after.slice(0, first) }, input, spectrum),
-      passOf(tiling, rest, spectrum, output, 1),
+      ...passesOf(tiling, { ...recipe, after: after.slice(0, first) }, { input, output: spectrum }),
+      passOf(tiling, rest, { input: spectrum, output }, 1),
     ];
   }
 
@@ -94,25 +105,30 @@ export function passesOf(tiling: Tiling, recipe: Recipe, input: Lines, output: L
       after: isLast ? after : [],
     };
     const [from, to] = [isFirst ? input : complex(length), isLast ? output : complex(length)];
-    return passOf(tiling, own, from, to, radix, span);
+    return passOf(tiling, own, { input: from, output: to }, radix, span);
   });
 }
 
 /** Runs passes one after another. Call it in a scope. */
 export function runAll(
-  passes: readonly Launch[],
+  launches: readonly Launch[],
   x: GpuArray,
   arrayOf: (table: Table) => GpuArray,
 ): GpuArray {
   const allocate = ({ shape, dtype }: Lines): GpuArray => x.device.empty(shape, { dtype });
-  const result = allocate(passes[passes.length - 1].output);
-  return passes.reduce((y, pass, i) => {
-    // Every other pass borrows the result's memory if it fits, which spares a temporary.
-    const { shape, dtype } = pass.output;
-    const borrows =
-      (passes.length - i) % 2 === 1 && dtype === result.dtype && product(shape) === result.size;
-    const out = borrows ? result.reshape(shape) : allocate(pass.output);
-    pass.run(y, out, arrayOf);
+  const result = allocate(launches[launches.length - 1].pass.output);
+  let movesLeft = launches.filter(({ pass }) => !pass.isInPlace).length;
+
+  function outputOf({ output, isInPlace }: Pass, y: GpuArray): GpuArray {
+    if (isInPlace) return y.reshape(output.shape);
+    // Every other move borrows the result's memory if it fits, which spares a temporary.
+    const fits = output.dtype === result.dtype && product(output.shape) === result.size;
+    return movesLeft-- % 2 === 1 && fits ? result.reshape(output.shape) : allocate(output);
+  }
+
+  return launches.reduce((y, launch) => {
+    const out = outputOf(launch.pass, y);
+    launch.run(y, out, arrayOf);
     return out;
   }, x);
 }

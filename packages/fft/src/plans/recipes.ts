@@ -23,7 +23,7 @@ const chirpFilter = tableOf((device, dtype, n, length) => {
   const wrapped = [steps.conjugated, steps.padded({ n }), steps.reflected({ n: length })];
   const recipe = around(wrapped, plain(length), [times(1 / length)]);
   const [input, output] = [n, length].map((own) => ({ dtype, shape: [1, own, 1] }));
-  const passes = passesOf(new Tiling(device.info, dtype), recipe, input, output);
+  const passes = passesOf(new Tiling(device.info, dtype), recipe, { input, output });
   return runAll(passes, chirp(dtype, n).on(device), (table) => table.on(device)).reshape(length);
 });
 
@@ -37,7 +37,7 @@ function byChirp({ dtype }: Tiling, n: number): Recipe {
     before: [chirped, steps.padded({ n })],
     length,
     between: [steps.modulated({ by: chirpFilter(dtype, n, length) }), steps.conjugated],
-    results: n,
+    used: n,
     after: [steps.conjugated, chirped],
   };
 }

@@ -14,7 +14,7 @@ const COMPACT = { radix: 4, prime: 13, tileBytes: 2 ** 13 };
 const [USUAL_THREADS, MOST_THREADS] = [128, 512];
 
 /** Memory moves whole sectors, and is fastest if a group takes a longer run of them. */
-const [SECTOR_BYTES, RUN_BYTES] = [32, 256];
+const [SECTOR_BYTES, RUN_BYTES] = [32, 128];
 
 /** Fewer threads than this along a line would load and store it in scraps. */
 const FEWEST_LANES = 8;
@@ -22,10 +22,18 @@ const FEWEST_LANES = 8;
 /** Shared memory serves this many neighbouring bytes at once. */
 const BANK_BYTES = 128;
 
-/** How a pass meets memory. */
-export interface Access {
-  /** How many lines have their inputs side by side. With 1, it is a line's own elements that do. */
+/** A larger tile takes its parts through shared memory in turn, so that more groups run at once. */
+const MOST_WHOLE_BYTES = 2 ** 13;
+
+/** How the lines of a pass lie in memory. */
+export interface Placement {
+  /** How many have their inputs side by side. With 1, it is a line's own elements that do. */
   readonly abreast: number;
+  readonly isInPlace: boolean;
+}
+
+/** How a pass meets memory. */
+export interface Access extends Placement {
   readonly storesAcross: boolean;
   /** If each output may need any of the results: how many outputs a line has. */
   readonly gathered?: number;
@@ -72,18 +80,21 @@ export class Tiling {
   }
 
   /** The longest lines that one pass transforms. */
-  longestAlone(abreast: number, gathers: boolean): number {
-    return Math.floor(this.#greatestSize(gathers) / this.#fewestLines(abreast));
+  longestAlone(placement: Placement, gathers: boolean): number {
+    return Math.floor(this.#greatestSize(gathers) / this.#linesIn(SECTOR_BYTES, placement));
   }
 
   /** The longest lines in a transform of several passes. */
   get longestOfSeveral(): number {
-    return Math.floor(this.#usualSize / this.#fewestLines(Infinity));
+    return Math.floor(this.#usualSize / this.#elementsIn(SECTOR_BYTES));
   }
 
   tileFor(length: number, access: Access): Tile {
     const { abreast, storesAcross, gathered } = access;
-    const fewestLines = this.#fewestLines(abreast);
+    const fewestLines = Math.min(
+      this.#linesIn(SECTOR_BYTES, access),
+      Math.floor(this.#greatestSize(gathered !== undefined) / length),
+    );
     const radix = this.#style.radix * (fewestLines * length > this.#usualSize ? 2 : 1);
     const radices = factorize(length, radix);
     // A thread holds this many elements, or as many as whole butterflies come to.
@@ -91,11 +102,16 @@ export class Tiling {
     const fewestHeld = Math.min(...radices.map((own) => held - (held % own)));
 
     const usual = Math.floor((USUAL_THREADS * fewestHeld) / length);
-    const wanted = Math.max(usual, abreast > 1 ? this.#elementsIn(RUN_BYTES) : 1);
+    const wanted = Math.max(usual, this.#linesIn(RUN_BYTES, access));
     const fitting = Math.min(wanted, Math.floor(this.#usualSize / length));
     const lines = Math.max(abreast > 1 ? floorToPowerOfTwo(fitting) : fitting, fewestLines);
 
     const threads = Math.ceil((lines * length) / fewestHeld);
+    // To gather a part at a time takes many registers.
+    const mostWhole = Math.min(
+      gathered ? Infinity : this.#elementsIn(MOST_WHOLE_BYTES),
+      FILL * this.#room(true).cells,
+    );
     return {
       length,
       lines,
@@ -103,7 +119,7 @@ export class Tiling {
       radices,
       rounds: roundsFor(length, radices, access),
       gathering: gathered ? { step: gathered, isAcross: storesAcross } : undefined,
-      room: this.#room(lines * length <= FILL * this.#room(true).cells),
+      room: this.#room(lines * length <= mostWhole),
     };
   }
 
@@ -111,9 +127,13 @@ export class Tiling {
     return bytes / (2 * this.#partBytes);
   }
 
-  /** A tile has a sector's worth of the lines that lie side by side. */
-  #fewestLines(abreast: number): number {
-    return Math.min(abreast, this.#elementsIn(SECTOR_BYTES));
+  /**
+   * How many of the lines that lie side by side make a run of `bytes`. To store part of a sector costs
+   * a load, unless the pass has just made it. So runs that end in the middle of one are twice as long.
+   */
+  #linesIn(bytes: number, { abreast, isInPlace }: Placement): number {
+    const isRagged = !isInPlace && abreast % this.#elementsIn(SECTOR_BYTES) !== 0;
+    return Math.min(abreast, this.#elementsIn(bytes) * (isRagged ? 2 : 1));
   }
 
   #room(isComplex: boolean): Room {
