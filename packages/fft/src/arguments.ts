@@ -4,10 +4,10 @@ import { checkArray, checkAxes, checkAxis, checkChoice } from "@gpuarray/core/li
 import { checkInteger, checkOptions, show } from "@gpuarray/core/library";
 import { range } from "./integers.js";
 
-const NORMS = ["backward", "ortho", "forward"] as const;
-
 /** The direction that divides by the length. With `"ortho"`, each divides by its square root. */
-export type Norm = (typeof NORMS)[number];
+export type Norm = "backward" | "ortho" | "forward";
+
+export const NORMS: readonly Norm[] = ["backward", "ortho", "forward"];
 
 /** The options of a transform along one axis. */
 export interface FftOptions {

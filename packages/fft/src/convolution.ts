@@ -8,20 +8,18 @@ import { nextProductOf } from "./integers.js";
 import { scoped } from "./scope.js";
 import { inverseRealTransform, realTransform, transform } from "./transforms.js";
 
-const MODES = ["full", "same", "valid"] as const;
-
-type Mode = (typeof MODES)[number];
-
 /** The options of `fftconvolve`. */
 export interface FftConvolveOptions {
   /**
    * The results to keep: wherever the two arrays touch (`"full"`, the default), the middle ones, in
    * the shape of `a` (`"same"`), or those that need no padding (`"valid"`).
    */
-  readonly mode?: Mode;
+  readonly mode?: "full" | "same" | "valid";
   /** All of them by default. The others broadcast. */
   readonly axes?: Axes;
 }
+
+type Mode = NonNullable<FftConvolveOptions["mode"]>;
 
 /**
  * The least length from `target` up whose transform is among the fastest: one with no prime factor
@@ -97,7 +95,7 @@ export function fftconvolve(a: GpuArray, b: GpuArray, options?: FftConvolveOptio
   checkOperands(checkArray("fftconvolve", "a", a), checkArray("fftconvolve", "b", b));
   const given = checkOptions("fftconvolve", options, ["mode", "axes"]);
   const { mode = "full" } = given;
-  checkChoice("fftconvolve", "mode", mode, MODES);
+  checkChoice("fftconvolve", "mode", mode, ["full", "same", "valid"]);
   // Along an axis where either has one element, the convolution is a broadcast product.
   const axes = checkAxes("fftconvolve", given.axes, a.ndim)
     .filter((axis) => a.shape[axis] !== 1 && b.shape[axis] !== 1)

@@ -1,6 +1,7 @@
 // Each way to transform a line, against the definitions and by its properties.
 import type { DType } from "@gpuarray/core";
 import type { ConformanceCase } from "@gpuarray/core/conformance";
+import { NORMS } from "../arguments.js";
 import { partOf } from "../dtypes.js";
 import { fft, ifft, nextFastLen, type FftOptions } from "../index.js";
 import { range } from "../integers.js";
@@ -14,8 +15,6 @@ import {
   type Experiment,
   type Settings,
 } from "./experiment.js";
-
-const NORMS = ["backward", "ortho", "forward"] as const;
 
 type Check = (e: Experiment, n: number, dtype: DType) => Promise<unknown>;
 
