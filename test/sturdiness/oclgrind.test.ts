@@ -15,6 +15,7 @@ const CASES = [
   "ordering: zeros keep their signs.*stress",
   "ordering: topk gives the start",
   "kernels: every thread gets",
+  "fft: (complex rows|real rows of a prime)",
 ];
 
 const canRun = existsSync("/usr/lib/oclgrind") && !("opencl" in inject("missingBackends"));
@@ -23,5 +24,5 @@ const isWanted = required.includes("oclgrind") || canRun;
 test.runIf(isWanted)("Oclgrind finds a planted race, and none in the engines", async () => {
   const args = ["scripts/sanitize.js", "oclgrind", "--jobs=1", `--filter=^(${CASES.join("|")})`];
   const { stdout } = await promisify(execFile)(process.execPath, args).catch((error) => error);
-  expect(stdout).toMatch(/the planted fault was found, and the 12 cases are clean/);
+  expect(stdout).toMatch(/the planted fault was found, and the 14 cases are clean/);
 });
