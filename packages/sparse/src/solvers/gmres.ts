@@ -8,10 +8,21 @@ import type { LinearOperator, Operators, Solved, SolverOptions, Vector } from ".
 /** Steps go on for a while after an exact solution, and should not hand a caller's function 0 / 0. */
 const normalize = elementwise((x, length) => length.gt(0).select(x.div(length), 0));
 
-/** Takes out of `w` its parts along the rows of `basis`, and gives their sizes. */
-function orthogonalize(w: Vector, basis: Vector): Vector {
-  const parts = blas.gemv(basis.T, w, { trans: "conjugate" });
-  blas.gemv(basis.T, parts, { alpha: -1, beta: 1, out: w });
+/**
+ * Takes out of the last row of `basis` its parts along the others, and gives their sizes. This is
+ * modified Gram-Schmidt in two passes over the rows: it takes all the products at once, and then
+ * corrects them by the rows' products with each other, which `gram` gathers in its upper triangle.
+ */
+function orthogonalize(basis: Vector, gram: Vector): Vector {
+  const [known, j] = [basis.slice(":-1").T, basis.shape[0] - 2];
+  const products = gram.slice({ stop: j + 1 }, { stop: j + 2 });
+  blas.gemm(known, basis.slice("-2:").T, { transA: "conjugate", out: products.slice(":", "-2:") });
+  const parts = blas.trsv(products.slice(":", ":-1"), products.slice(":", -1), {
+    uplo: "upper",
+    trans: "conjugate",
+    diag: "unit",
+  });
+  blas.gemv(known, parts, { alpha: -1, beta: 1, out: basis.slice(-1) });
   return parts;
 }
 
@@ -26,21 +37,20 @@ async function minimize(
   using arrays = device.scope(() =>
     results({
       basis: device.empty([limit + 1, size], { dtype }),
+      gram: device.empty([limit, limit + 1], { dtype }),
       triangle: device.zeros([limit, limit], { dtype }),
       rotations: device.empty([limit, 2], { dtype }),
       target: device.ones(limit + 1, { dtype }),
     }),
   );
-  const { basis, ...problem } = arrays;
+  const { basis, gram, ...problem } = arrays;
   basis.slice(0).assign(residual);
 
   const steps = await iterate(cycle, limit, (j) => {
-    const known = basis.slice({ stop: j + 1 });
-    const w = residual.assign(apply(a, apply(preconditioner, basis.slice(j))));
-    // Twice is as accurate as going a row at a time, in a few launches for any number of rows.
-    const column = orthogonalize(w, known).add(orthogonalize(w, known));
-    const below = norm(w);
-    normalize(w, below, { out: basis.slice(j + 1) });
+    const next = basis.slice(j + 1).assign(apply(a, apply(preconditioner, basis.slice(j))));
+    const column = orthogonalize(basis.slice({ stop: j + 2 }), gram);
+    const below = norm(next);
+    normalize(next, below, { out: next });
     device
       .compile(rotate(dtype))
       .launch({ column, below, goal, ...problem, progress }, { groups: 1 });
