@@ -88,8 +88,8 @@ interface SvdOptions extends CheckOption {
 }
 
 const runSvd = fallible("svd", UNCONVERGED, (a: GpuArray, wanted: Vectors) => {
-  const { u, values, exponent, vh, failed } = decomposeSingular(a, wanted);
-  return { u, s: scaleBy(values, exponent), vh, failed };
+  const { u, values, exponent, v, failed } = decomposeSingular(a, wanted);
+  return { u, s: scaleBy(values, exponent), vh: adjoint(v), failed };
 });
 
 /** Each matrix as u·diag(s)·vh, with s descending. The vectors are orthonormal whatever the rank. */

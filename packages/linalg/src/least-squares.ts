@@ -1,19 +1,13 @@
 // What depends on which singular values count as zero.
-import {
-  where,
-  type DType,
-  type GpuArray,
-  type Promote,
-  type RealOf,
-  type Results,
-} from "@gpuarray/core";
+import type { DType, GpuArray, Promote, RealOf, Results } from "@gpuarray/core";
 import { checkOptions } from "@gpuarray/core/library";
-import { scaleBy, scaleDown } from "./algorithms/scaling.js";
+import { fitLeastNorm, isKept } from "./algorithms/least-norm.js";
+import { iterateScaled, scaleBy, scaleDown } from "./algorithms/scaling.js";
 import { decomposeSingular } from "./algorithms/spectral.js";
 import { solving } from "./algorithms/systems.js";
 import { checkMatrix, checkRightSide, checkTolerance } from "./arguments.js";
 import { computedDType, precisionOf, realOf, type Computed } from "./dtypes.js";
-import { adjoint, asColumn, batchOf, inDType, sidesOf } from "./matrices.js";
+import { adjoint, asColumn, batchOf, identityLike, inDType, sidesOf } from "./matrices.js";
 import { fallible, UNCONVERGED, type CheckOption } from "./routine.js";
 
 interface RankOptions extends CheckOption {
@@ -28,19 +22,14 @@ function toleranceFor(name: string, a: GpuArray, given: unknown, dtype = a.dtype
   return a.device.full([], value, { dtype: realOf(dtype) });
 }
 
-const isKept = (s: GpuArray, rcond: GpuArray): GpuArray => s.gt(s.slice("...", ":1").mul(rcond));
-
 const countOf = (flags: GpuArray): GpuArray => flags.sum({ axis: -1, dtype: "int32" });
-
-/** Each row over its singular value, or zeros if that is not kept. */
-const overValues = (rows: GpuArray, s: GpuArray, rcond: GpuArray): GpuArray =>
-  where(asColumn(isKept(s, rcond)), rows.div(asColumn(s)), 0);
 
 const runLstsq = fallible("lstsq", UNCONVERGED, (a: GpuArray, given: GpuArray, rcond: GpuArray) =>
   solving(a, given, (b, dtype) => {
-    const { u, values, exponent, vh, failed } = decomposeSingular(inDType(a, dtype), "reduced");
     const right = scaleDown(b, [-2]);
-    const x = adjoint(vh).matmul(overValues(adjoint(u).matmul(right.scaled), values, rcond));
+    const { x, values, exponent, failed } = iterateScaled(inDType(a, dtype), (scaled) =>
+      fitLeastNorm(scaled, right.scaled, rcond),
+    );
     // A failure is written into each result, so none may be a broadcast view.
     return {
       x: scaleBy(x, right.exponent.sub(asColumn(exponent))),
@@ -69,9 +58,13 @@ export function lstsq(a: GpuArray, b: GpuArray, options?: RankOptions): object {
 }
 
 const runPinv = fallible("pinv", UNCONVERGED, (a: GpuArray, rcond: GpuArray) => {
-  const { u, values, exponent, vh, failed } = decomposeSingular(a, "reduced");
-  const x = adjoint(vh).matmul(overValues(adjoint(u), values, rcond));
-  return { x: scaleBy(x, asColumn(exponent).neg()), failed };
+  // The identity has the shorter side.
+  const [m, n] = sidesOf(a);
+  const upright = m > n ? adjoint : (x: GpuArray): GpuArray => x;
+  const { x, exponent, failed } = iterateScaled(upright(a), (scaled) =>
+    fitLeastNorm(scaled, identityLike(scaled), rcond),
+  );
+  return { x: upright(scaleBy(x, asColumn(exponent).neg())), failed };
 });
 
 /** The Moore–Penrose pseudoinverse of each matrix. */

@@ -10,7 +10,7 @@ export const batchOf = (a: GpuArray): Shape => a.shape.slice(0, -2);
 
 export const sidesOf = (a: GpuArray): Shape => a.shape.slice(-2);
 
-type Span = readonly [start: number, stop?: number];
+export type Span = readonly [start: number, stop?: number];
 
 export const block = (a: GpuArray, ...spans: [rows: Span, columns: Span]): GpuArray =>
   a.slice("...", ...spans.map(([start, stop]) => ({ start, stop })));
@@ -22,7 +22,10 @@ export const asRow = (x: GpuArray): GpuArray => x.slice("...", null, ":");
 export const transposed = (a: GpuArray): GpuArray =>
   a.transpose([...range(a.ndim - 2), a.ndim - 1, a.ndim - 2]);
 
-export const adjoint = (a: GpuArray): GpuArray => transposed(isComplex(a.dtype) ? conj(a) : a);
+/** `a` itself if it is real, where `conj` would copy it. */
+export const conjugated = (a: GpuArray): GpuArray => (isComplex(a.dtype) ? conj(a) : a);
+
+export const adjoint = (a: GpuArray): GpuArray => transposed(conjugated(a));
 
 export const diagonalOf = (a: GpuArray, offset = 0): GpuArray =>
   diagonal(a, { offset, axis1: -2, axis2: -1 });
@@ -34,9 +37,15 @@ export const emptyBeside = (a: GpuArray, core: Shape, dtype: DType = a.dtype): G
 export const copyByRows = (a: GpuArray, dtype = a.dtype): GpuArray =>
   emptyBeside(a, sidesOf(a), dtype).assign(a);
 
-/** A copy with each column together in memory, as the threads of a panel kernel want it. */
+/**
+ * As `emptyBeside`, with each column together in memory, as the threads of a panel kernel want it.
+ * Columns start on whole vectors, which makes for faster products.
+ */
+export const emptyByColumns = (a: GpuArray, [m, n]: Shape, dtype = a.dtype): GpuArray =>
+  block(transposed(emptyBeside(a, [n, Math.ceil(m / 4) * 4], dtype)), [0, m], [0]);
+
 export const copyByColumns = (a: GpuArray, dtype = a.dtype): GpuArray =>
-  transposed(copyByRows(transposed(a), dtype));
+  emptyByColumns(a, sidesOf(a), dtype).assign(a);
 
 /** `a` itself if it has that dtype, where `astype` would copy it. */
 export const inDType = (a: GpuArray, dtype: DType): GpuArray =>
@@ -46,6 +55,24 @@ export const inDType = (a: GpuArray, dtype: DType): GpuArray =>
 export const spreadLike = (a: GpuArray, other: GpuArray): GpuArray =>
   a.broadcastTo([...batchOf(other), ...sidesOf(a)]);
 
-/** A view of the identity for each of a batch of square matrices, in the dtype that they compute in. */
+/** A view of the identity with as many rows as each matrix, in the dtype that it computes in. */
 export const identityLike = (a: GpuArray): GpuArray =>
   spreadLike(a.device.eye(sidesOf(a)[0], { dtype: computedDType(a.dtype) }), a);
+
+/** `x`, above as many rows of zeros as make `rows`. */
+export function extended(x: GpuArray, rows: number): GpuArray {
+  const [own, columns] = sidesOf(x);
+  const whole = x.device.zeros([...batchOf(x), rows, columns], { dtype: x.dtype });
+  block(whole, [0, own], [0]).assign(x);
+  return whole;
+}
+
+/** The rows in `pieces` equal parts, along one more batch axis. */
+export const split = (x: GpuArray, pieces: number): GpuArray =>
+  x.reshape([...batchOf(x), pieces, sidesOf(x)[0] / pieces, sidesOf(x)[1]]);
+
+/** Undoes `split`. */
+export function joined(x: GpuArray): GpuArray {
+  const [pieces, rows, columns] = x.shape.slice(-3);
+  return x.reshape([...x.shape.slice(0, -3), pieces * rows, columns]);
+}

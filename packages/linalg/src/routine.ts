@@ -1,4 +1,4 @@
-// How a public function runs: as one jitted program, and then a launch that deals with failures.
+// How a public function runs: as one jitted program, whose last launch deals with failures.
 import { GpuArrayError, jit, kernel } from "@gpuarray/core";
 import type { GpuArray, KernelArray, KernelDefinition, Results } from "@gpuarray/core";
 import { checkFlag, results } from "@gpuarray/core/library";
@@ -28,16 +28,18 @@ export interface Attempt {
 const byRows = (x: GpuArray): GpuArray => x.reshape(x.size).reshape(x.shape);
 
 /** `jit` frees the temporaries, fuses the small steps, and on CUDA replays the launches as a graph. */
-export function routine<Args extends unknown[], R extends Record<keyof R, GpuArray>>(
+const jitAs = <Args extends unknown[], R>(
+  name: string,
+  program: (...args: Args) => R,
+): typeof program => jit(Object.defineProperty(program, "name", { value: name }));
+
+const allByRows = <R extends Record<keyof R, GpuArray>>(arrays: R): R =>
+  Object.fromEntries(Object.entries<GpuArray>(arrays).map(([key, x]) => [key, byRows(x)])) as R;
+
+export const routine = <Args extends unknown[], R extends Record<keyof R, GpuArray>>(
   name: string,
   compute: (...args: Args) => R,
-): (...args: Args) => R {
-  const program = (...args: Args): R => {
-    const entries = Object.entries<GpuArray>(compute(...args));
-    return Object.fromEntries(entries.map(([key, x]) => [key, byRows(x)])) as R;
-  };
-  return jit(Object.defineProperty(program, "name", { value: name }));
-}
+): ((...args: Args) => R) => jitAs(name, (...args: Args) => allByRows(compute(...args)));
 
 /** Each thread looks at one flag, and if that is set fills this many elements of each result. */
 const ELEMENTS_EACH = 1024;
@@ -65,16 +67,12 @@ function spoiling(outputs: Arrays, error?: (matrix: number) => LinAlgError): Ker
   });
 }
 
-/**
- * A routine whose failures become late errors. That takes a launch outside the program, since
- * a program with a checked launch cannot be a graph.
- */
+/** A routine whose failures become late errors. */
 export function fallible<Args extends unknown[], R extends Attempt & Record<keyof R, GpuArray>>(
   name: string,
   reason: string,
   compute: (...args: Args) => R,
 ): (check: unknown, ...args: Args) => Results<Omit<R, "failed">> {
-  const attempt = routine(name, compute);
   const kernels = new Map<string, KernelDefinition>();
 
   const errorFor = (isBatch: boolean) => (matrix: number) =>
@@ -101,11 +99,11 @@ export function fallible<Args extends unknown[], R extends Attempt & Record<keyo
     );
   }
 
-  return (check = true, ...args) => {
-    const isChecked = checkFlag(name, "check", check);
-    const { failed, ...outputs } = attempt(...args);
-    using flags = failed;
-    if (flags.size > 0) spoil(flags, outputs, isChecked);
-    return results(outputs as Arrays) as Results<Omit<R, "failed">>;
-  };
+  const run = jitAs(name, (isChecked: boolean, ...args: Args): Arrays => {
+    const { failed, ...outputs } = allByRows(compute(...args));
+    if (failed.size > 0) spoil(failed, outputs, isChecked);
+    return outputs;
+  });
+  return (check = true, ...args) =>
+    results(run(checkFlag(name, "check", check), ...args)) as Results<Omit<R, "failed">>;
 }

@@ -16,18 +16,16 @@ const PADE_REACH = 0.95;
 /** A product in BLAS cannot be skipped from the device, so a large matrix always takes this many. */
 export const SQUARINGS_OF_LARGE = 24;
 
-/** exp(a) − I. */
+/** exp(a) − I. Horner's rule takes two more products than a list of powers, and half the memory. */
 function approximate(a: GpuArray): GpuArray {
-  const square = a.matmul(a);
-  const fourth = square.matmul(square);
-  const powers = [identityLike(a), square, fourth, fourth.matmul(square)];
-  const [even, odd] = [0, 1].map((first) =>
-    powers
-      .map((power, i) => power.mul(PADE[2 * i + first]))
-      .reduceRight((sum, term) => sum.add(term)),
-  );
-  const skew = a.matmul(odd);
-  return solveSystem(even.sub(skew), skew.mul(2)).x;
+  const [square, identity] = [a.matmul(a), identityLike(a)];
+  const series = (first: number): GpuArray => {
+    const plus = (x: GpuArray, power: number): GpuArray => x.add(identity.mul(PADE[first + power]));
+    const highest = plus(square.mul(PADE[first + 6]), 4);
+    return plus(square.matmul(plus(square.matmul(highest), 2)), 0);
+  };
+  const skew = a.matmul(series(1));
+  return solveSystem(series(0).sub(skew), skew.mul(2)).x;
 }
 
 /** As `squareHeld`. */

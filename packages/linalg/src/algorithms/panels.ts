@@ -1,24 +1,43 @@
-/** Narrow panels suit the one group that factors them, and wide ones suit BLAS. So they nest. */
-const WIDTHS = [128, 16];
+// The order in which the blocked LU and QR take a matrix's columns.
+import type { GpuArray } from "@gpuarray/core";
+import {
+  crewForPanel,
+  WIDEST_IN_REGISTERS,
+  widthOf,
+  type CrewInRegisters,
+} from "../kernels/crews.js";
+import type { Crew } from "../kernels/team.js";
+import { sidesOf } from "../matrices.js";
 
-export const [WIDEST_PANEL, NARROWEST_PANEL] = WIDTHS;
+/** Narrow panels suit the one group that factors them, and wide ones suit BLAS. So they nest. */
+export const WIDE_PANEL = 128;
+
+/** The width of a panel that is too tall for registers. */
+export const PANEL_ON_MEMORY = 16;
 
 export interface PanelSteps {
-  /** Factors the columns from `start` to `end`. */
-  readonly factor: (start: number, end: number) => void;
-  /** Applies those columns to the next ones, up to `stop`. */
-  readonly update: (start: number, end: number, stop: number) => void;
+  /** Factors the columns from `start` to `end`, and applies them up to `stop`. No crew means no room in registers. */
+  readonly narrow: (start: number, end: number, stop: number, crew?: Crew) => void;
+  /** Applies the columns of a wide panel to those from `stop` on. */
+  readonly wide: (start: number, end: number, stop: number) => void;
 }
 
-/** Factors `count` of a matrix's `columns`, from left to right. */
-export function inPanels(count: number, columns: number, { factor, update }: PanelSteps): void {
-  const walk = (first: number, stop: number, [width, ...narrower]: number[]): void => {
-    for (let start = first; start < Math.min(stop, count); start += width) {
-      const end = Math.min(start + width, stop, count);
-      if (narrower.length > 0) walk(start, end, narrower);
-      else factor(start, end);
-      if (end < stop) update(start, end, stop);
-    }
+export function inPanels(a: GpuArray, kind: CrewInRegisters, { narrow, wide }: PanelSteps): void {
+  const [m, n] = sidesOf(a);
+  const panelAt = (start: number): { crew?: Crew; width: number } => {
+    const crew = crewForPanel(kind, a, m - start);
+    return { crew, width: crew ? widthOf(crew) : PANEL_ON_MEMORY };
   };
-  walk(0, columns, WIDTHS);
+  for (let start = 0; start < Math.min(m, n);) {
+    // What is left by then is small, and launches cost more than passes over it.
+    const isRest = panelAt(start).width === WIDEST_IN_REGISTERS;
+    const [first, stop] = [start, isRest ? n : Math.min(start + WIDE_PANEL, n)];
+    while (start < Math.min(m, stop)) {
+      const { crew, width } = panelAt(start);
+      const end = Math.min(start + width, m, stop);
+      narrow(start, end, stop, crew);
+      start = end;
+    }
+    if (stop < n) wide(first, start, stop);
+  }
 }

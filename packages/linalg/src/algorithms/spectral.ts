@@ -1,16 +1,17 @@
 // Eigenvalues and singular values. Small matrices take Jacobi's methods, and large ones are first
 // reflected into a real tridiagonal matrix.
-import { concatenate, real, tril, where, type GpuArray } from "@gpuarray/core";
+import { real, tril, where, type GpuArray } from "@gpuarray/core";
 import { computedDType, realOf } from "../dtypes.js";
 import { STATE_ROWS, STEP_KERNELS } from "../kernels/condensation.js";
 import { canHold, crewHolding, crewOnMemory, groupsFor } from "../kernels/crews.js";
 import { orthogonalize } from "../kernels/jacobi.js";
 import { adjoint, asColumn, batchOf, block, copyByColumns, copyByRows } from "../matrices.js";
-import { diagonalOf, emptyBeside, inDType, sidesOf, transposed } from "../matrices.js";
-import { applyReflectors, factorQr, orthonormalize, workingCopy } from "./qr.js";
+import { conjugated, diagonalOf, emptyBeside, inDType, sidesOf, transposed } from "../matrices.js";
+import { applyReflectors, factorImplicitly, factorQr, orthonormalize, workingCopy } from "./qr.js";
+import type { Reflectors } from "./qr.js";
 import { iterateScaled, type Iterated } from "./scaling.js";
 import { rotateToDiagonal, solveTridiagonal, threadsPerPair } from "./tridiagonal.js";
-import type { Spectrum } from "./tridiagonal.js";
+import type { FactoredSpectrum, Spectrum } from "./tridiagonal.js";
 
 /** Gives a function that clears one column of `a`, or of its transpose, below row `first`. */
 function condenser(like: GpuArray, kind: keyof typeof STEP_KERNELS) {
@@ -51,9 +52,9 @@ export function decomposeHermitian(given: GpuArray, hasVectors: boolean): WithEx
   );
 }
 
-export interface Singular extends Iterated {
+interface Singular extends Iterated {
   readonly u: GpuArray;
-  readonly vh: GpuArray;
+  readonly v: GpuArray;
 }
 
 /** Which singular vectors are wanted. With `"none"`, they must not be used. */
@@ -70,15 +71,20 @@ function svdOfSmall(matrix: GpuArray, columns: number): Singular {
     failed,
   });
   const u = columns > 0 ? orthonormalize(a, columns) : a;
-  return { u, values: s, vh: adjoint(vectors), failed: failed.slice("...", 0, 0) };
+  return { u, values: s, v: vectors, failed: failed.slice("...", 0, 0) };
+}
+
+interface Bidiagonalized extends FactoredSpectrum {
+  readonly left: Reflectors;
+  /** It may spoil `v`. */
+  readonly reflectRight: (v: GpuArray) => GpuArray;
 }
 
 /**
- * The bidiagonal matrix's elements, taken in turn, lie beside the zero diagonal of one whose
- * eigenvalues are ±s, and whose eigenvectors interleave v and ±u. Where s is as small as the rounding,
- * the two signs mix. Making u and v orthonormal, from the greatest s on, mends that within the rounding.
+ * Reflects a square matrix into a real bidiagonal one. Its elements, negated and in turn, lie beside the
+ * zero diagonal of a matrix whose eigenvalues are ±s, and whose eigenvectors interleave v and ±u.
  */
-function svdOfSquare(matrix: GpuArray, hasVectors: boolean): Singular {
+export function bidiagonalize(matrix: GpuArray, hasVectors: boolean): Bidiagonalized {
   const [batch, [n]] = [batchOf(matrix), sidesOf(matrix)];
   const a = copyByColumns(matrix);
   const [leftTaus, rightTaus] = [n, n - 1].map((length) => emptyBeside(a, [length, 1]));
@@ -89,18 +95,34 @@ function svdOfSquare(matrix: GpuArray, hasVectors: boolean): Singular {
   }
   const beside = emptyBeside(a, [2 * n - 1], realOf(a.dtype));
   for (const start of [0, 1])
-    beside.slice("...", { start, step: 2 }).assign(real(diagonalOf(a, start)));
+    beside.slice("...", { start, step: 2 }).assign(real(diagonalOf(a, start)).neg());
   const zeros = a.device.zeros([...batch, 2 * n], { dtype: beside.dtype });
-  const { values, vectors, failed } = solveTridiagonal(zeros, beside, n, hasVectors);
-  const s = where(values.lt(0), values.neg(), 0);
-  if (!hasVectors) return { u: a, values: s, vh: a, failed };
+  const { values, ...rest } = solveTridiagonal(zeros, beside, n, hasVectors);
+  const right = { stored: block(flipped, [1], [0, -1]), taus: rightTaus };
+  return {
+    ...rest,
+    values: where(values.lt(0), values.neg(), 0),
+    left: { stored: a, taus: leftTaus },
+    reflectRight(v) {
+      // The reflectors are those of the transpose, so their conjugates apply.
+      const own = conjugated(v);
+      applyReflectors(right, block(own, [1], [0]));
+      return conjugated(own);
+    },
+  };
+}
 
-  const [v, u] = [vectors.slice("...", "::2", ":"), vectors.slice("...", "1::2", ":").neg()].map(
-    (half) => inDType(orthonormalize(workingCopy(half), n), a.dtype),
+/**
+ * Where s is as small as the rounding, the vectors of +s and −s mix. Making u and v orthonormal, from
+ * the greatest s on, mends that within the rounding.
+ */
+function svdOfSquare(a: GpuArray, hasVectors: boolean): Singular {
+  const { values, vectors, failed, left, reflectRight } = bidiagonalize(a, hasVectors);
+  if (!hasVectors) return { u: a, values, v: a, failed };
+  const [v, u] = [vectors.slice("...", "::2", ":"), vectors.slice("...", "1::2", ":")].map((half) =>
+    inDType(orthonormalize(half, sidesOf(a)[0]), a.dtype),
   );
-  applyReflectors({ stored: a, taus: leftTaus }, u);
-  applyReflectors({ stored: block(flipped, [1], [0, -1]), taus: rightTaus }, block(v, [1], [0]));
-  return { u, values: s, vh: transposed(v), failed };
+  return { u: applyReflectors(left, u), values, v: reflectRight(v), failed };
 }
 
 /** `columns` of U, or none. */
@@ -108,21 +130,24 @@ function svdOfTall(a: GpuArray, columns: number): Singular {
   const [m, n] = sidesOf(a);
   if (canHold(a.dtype, a, a)) return svdOfSmall(a, columns);
   if (m === n) return svdOfSquare(a, columns > 0);
+  if (columns <= n) {
+    const { q, r } = factorImplicitly(a);
+    const inner = svdOfTall(r, columns);
+    return columns === n ? { ...inner, u: q.times(inner.u) } : inner;
+  }
   const { q, r } = factorQr(a, columns);
-  const inner = svdOfTall(r, Math.min(columns, n));
-  if (columns === 0) return inner;
-  const u = block(q, [0], [0, n]).matmul(inner.u);
-  return { ...inner, u: columns > n ? concatenate([u, block(q, [0], [n])], { axis: -1 }) : u };
+  const [inner, first] = [svdOfTall(r, n), block(q, [0], [0, n])];
+  first.assign(first.matmul(inner.u));
+  return { ...inner, u: q };
 }
 
-export function decomposeSingular(a: GpuArray, wanted: Vectors): WithExponent<Singular> {
+/** For a matrix that is finite, and scaled to about 1. */
+export function svdOfScaled(a: GpuArray, wanted: Vectors): Singular {
   const [m, n] = sidesOf(a);
-  if (m < n) {
-    const { u, vh, ...rest } = decomposeSingular(transposed(a), wanted);
-    return { u: transposed(vh), vh: transposed(u), ...rest };
-  }
-  const own = iterateScaled(a, (scaled) =>
-    svdOfTall(scaled, { none: 0, reduced: n, full: m }[wanted]),
-  );
-  return n === 0 && wanted === "reduced" ? { ...own, u: emptyBeside(own.u, [m, 0]) } : own;
+  if (m >= n) return svdOfTall(a, { none: 0, reduced: n, full: m }[wanted]);
+  const { u, v, ...rest } = svdOfScaled(adjoint(a), wanted);
+  return { u: v, v: u, ...rest };
 }
+
+export const decomposeSingular = (a: GpuArray, wanted: Vectors): WithExponent<Singular> =>
+  iterateScaled(a, (scaled) => svdOfScaled(scaled, wanted));

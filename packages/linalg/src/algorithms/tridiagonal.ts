@@ -2,16 +2,21 @@
 // and of what sizes, depends on n alone.
 import { stack, type GpuArray } from "@gpuarray/core";
 import { realOf } from "../dtypes.js";
-import { crewHolding, crewOnMemory, groupsFor, largestHeld } from "../kernels/crews.js";
+import { crewHolding, largestHeld } from "../kernels/crews.js";
 import { diagonalize } from "../kernels/jacobi.js";
-import { findRoots, refitWeights, secularVectors, sortPoles } from "../kernels/secular.js";
-import { asColumn, block, diagonalOf, emptyBeside, sidesOf } from "../matrices.js";
+import { asColumn, block, diagonalOf, emptyBeside, sidesOf, split } from "../matrices.js";
+import { gemm } from "./blas.js";
+import { FactoredVectors, mergeHalves, type Merge } from "./merges.js";
 
 export interface Spectrum {
   /** Ascending. */
   readonly values: GpuArray;
   readonly vectors: GpuArray;
   readonly failed: GpuArray;
+}
+
+export interface FactoredSpectrum extends Spectrum {
+  readonly factored: FactoredVectors;
 }
 
 export const threadsPerPair = (capacity: number) => [4, capacity / 2] as const;
@@ -26,28 +31,6 @@ export function rotateToDiagonal(matrix: GpuArray): Spectrum {
   return { values, vectors, failed: failed.slice("...", 0, 0) };
 }
 
-/** The poles, rows and tears of each pair of halves give the values and some vectors of the whole. */
-function mergeHalves(
-  poleValues: GpuArray,
-  ends: GpuArray,
-  tear: GpuArray,
-  count: number,
-): { values: GpuArray; vectors: GpuArray } {
-  const [n] = sidesOf(poleValues);
-  const crew = { ...crewOnMemory(ends, [1, 32]), isSplit: true };
-  const [ranks, origins] = [0, 1].map(() => emptyBeside(ends, [n, 1], "int32"));
-  const [poles, offsets, values, weights, vectors] = [2, 1, 1, 1, count].map((columns) =>
-    emptyBeside(ends, [n, columns]),
-  );
-  const groups = groupsFor(crew, n);
-  const roots = { poles, origins, offsets };
-  sortPoles(crew, { values: poleValues, ends, tear, poles, ranks }, groups);
-  findRoots(crew, { ...roots, tear, values }, groups);
-  refitWeights(crew, { ...roots, weights }, groups);
-  secularVectors(crew, { ...roots, weights, ranks, vectors }, groupsFor(crew, count));
-  return { values, vectors };
-}
-
 /** Jacobi's method is quicker than merging up to this size. */
 const LARGEST_LEAF = 32;
 
@@ -60,7 +43,7 @@ export function solveTridiagonal(
   beside: GpuArray,
   count: number,
   hasVectors: boolean,
-): Spectrum {
+): FactoredSpectrum {
   const { device, dtype } = diagonal;
   const [batch, n] = [diagonal.shape.slice(0, -1), diagonal.shape[diagonal.ndim - 1]];
   const most = Math.min(LARGEST_LEAF, largestHeld(device, dtype, 2));
@@ -89,6 +72,7 @@ export function solveTridiagonal(
 
   const { failed, ...start } = rotateToDiagonal(dense);
   let { values, vectors } = start;
+  const merges: Merge[] = [];
   for (let half = leaf; half < length; half *= 2) {
     const pairs = [...batch, length / half / 2];
     const [rows] = sidesOf(vectors);
@@ -97,7 +81,6 @@ export function solveTridiagonal(
       values.reshape([...pairs, 2 * half, 1]),
       vectors.reshape([...pairs, 2 * rows, half]),
       block(e.reshape([...pairs, 2 * half, 1]), [half - 1, half], [0]),
-      columns,
     );
     const halves = vectors.reshape([...pairs, 2, rows, half]);
     const kept = hasVectors
@@ -105,7 +88,11 @@ export function solveTridiagonal(
       : stack([halves.slice("...", 0, ":1", ":"), halves.slice("...", 1, "-1:", ":")], {
           axis: -3,
         });
-    const product = kept.matmul(merged.vectors.reshape([...pairs, 2, half, columns]));
+    const product = emptyBeside(kept, [sidesOf(kept)[0], columns]);
+    merged.inParts(columns, (factors, own) =>
+      gemm(kept, split(factors, 2), { out: block(product, [0], own) }),
+    );
+    merges.push(merged);
     values = merged.values;
     vectors = product.reshape([...pairs, 2 * sidesOf(kept)[0], columns]);
   }
@@ -113,5 +100,6 @@ export function solveTridiagonal(
     values: values.reshape([...batch, length]).slice("...", { stop: count }),
     vectors: block(vectors, [0, n], [0, count]).slice("...", 0, ":", ":"),
     failed: failed.max({ axis: -1 }),
+    factored: new FactoredVectors(start.vectors, merges),
   };
 }

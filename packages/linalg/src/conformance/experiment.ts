@@ -19,6 +19,8 @@ export class Experiment {
   readonly device: Device;
   readonly assert: CaseContext["assert"];
   readonly epsilon: number;
+  /** How many times a batch of several matrices is repeated on the device. */
+  copies = 1;
   #state: number;
   #uploads = 0;
   readonly #inputs: [array: GpuArray, before: Promise<ArrayBufferView>][] = [];
@@ -102,8 +104,9 @@ export class Experiment {
   }
 
   /** A batch on the device: in turn by rows, by columns, and as every second column backwards. */
-  upload(matrices: readonly HostMatrix[]): GpuArray {
+  upload(given: readonly HostMatrix[]): GpuArray {
     const { device, dtype } = this;
+    const matrices = range(given.length > 1 ? this.copies : 1).flatMap(() => given);
     const shape = [matrices.length, matrices[0].rows, matrices[0].columns];
     const numbers = matrices.flatMap((own) => (isComplex(dtype) ? [...own.parts] : own.reals));
     using plain = device.array(Float64Array.from(numbers), { dtype, shape });
@@ -124,7 +127,12 @@ export class Experiment {
     const numbers = (await this.own(batch).data()) as ArrayLike<number>;
     const elementAt = (at: number): [number, number] =>
       isComplex(batch.dtype) ? [numbers[2 * at], numbers[2 * at + 1]] : [numbers[at], 0];
-    return range(batch.shape[0]).map(
+    const period = numbers.length / this.copies;
+    this.assert(
+      range(numbers.length - period).every((at) => Object.is(numbers[at], numbers[at + period])),
+      "equal matrices of a batch gave different results",
+    );
+    return range(batch.shape[0] / this.copies).map(
       (b) => new HostMatrix(m, n, (i, j) => elementAt((b * m + i) * n + j)),
     );
   }

@@ -1,6 +1,8 @@
 // LAPACK's way of testing: what the factors multiply back to, on matrices of chosen spectra.
 import type { ConformanceCase } from "@gpuarray/core/conformance";
+import { isComplex } from "../dtypes.js";
 import * as linalg from "../index.js";
+import { MANY } from "../kernels/crews.js";
 import { range } from "../matrices.js";
 import { caseFor, DTYPES, type Experiment, type Sample } from "./experiment.js";
 import { HostMatrix } from "./host-matrix.js";
@@ -42,6 +44,9 @@ const checkSolves: Check = async (e, n) => {
   const right = e.upload([b]);
   expectSolved(e, "solve", samples, await e.download(linalg.solve(a, right)), b);
   expectSolved(e, "luSolve", samples, await e.download(linalg.luSolve(factors, right)), b);
+  const vector = e.noise(n, 1);
+  const xs = await e.download(linalg.solve(a, e.upload([vector]).slice(0, ":", 0)));
+  expectSolved(e, "solve for a vector", samples, xs, vector);
   expectSolved(e, "inv", samples, await e.download(linalg.inv(a)), HostMatrix.identity(n));
 };
 
@@ -224,6 +229,14 @@ const SIZES = {
   large: { square: squares(65, 128, 129), oblong: bothWays([65, 1], [145, 70], [1025, 3]) },
 };
 
+/** Each has more rows than one kind of panel can hold. */
+const TALL: Sides[] = [
+  [257, 40],
+  [1030, 132],
+  [2049, 20],
+  [4097, 20],
+];
+
 const CHECKS: [name: string, check: Check, takesOblongs: boolean][] = [
   ["solve, luSolve and inv leave small residuals", checkSolves, false],
   ["LU factors multiply back", checkLu, true],
@@ -254,7 +267,26 @@ const sweeps = DTYPES.flatMap((dtype) => [
     `lstsq and pinv give the solution of least norm (${dtype})`,
     dtype,
     { tier: "full" },
-    runAt(checkLeastSquares, bothWays([4, 3], [70, 16])),
+    runAt(checkLeastSquares, [...bothWays([4, 3], [70, 16], [90, 67], [1030, 5]), [131, 131]]),
+  ),
+  // Each check has at least five samples.
+  ...CHECKS.map(([name, check]) =>
+    caseFor(`${name} (many, ${dtype})`, dtype, { tier: "full", profile: "gpu" }, (e) => {
+      e.copies = Math.ceil(MANY / 5);
+      return runAt(check, squares(...(isComplex(dtype) ? [5, 6] : [5, 6, 8])))(e);
+    }),
+  ),
+  caseFor(`tall panels factor (${dtype})`, dtype, { tier: "full", profile: "gpu" }, async (e) => {
+    await runAt(checkLu, TALL)(e);
+    await runAt(checkQr, TALL)(e);
+  }),
+  caseFor(
+    `large matrices factor under the device's own profile (${dtype})`,
+    dtype,
+    { tier: "full" },
+    async (e) => {
+      for (const [, check] of CHECKS) await check(e, 70, 70);
+    },
   ),
 ]);
 

@@ -2,7 +2,7 @@
 // pending, so that the next one applies it and takes its own product in the same pass over memory.
 import type { Value } from "@gpuarray/core";
 import { realOf } from "../dtypes.js";
-import { makeReflector } from "./householder.js";
+import { reflectorFor } from "./householder.js";
 import { conjugate, realPart, squaredSize } from "./scalars.js";
 import { teamKernel, type Launcher } from "./team-kernel.js";
 import type { Matrix, Span } from "./team.js";
@@ -54,8 +54,13 @@ function stepKernels(isHermitian: boolean): StepKernels {
     const update = pending(state, j);
     team.each([isHermitian ? j : first, a.rows], (i) => a.set(i, j, a.get(i, j).sub(update(i))));
     team.sync();
-    const next = makeReflector(team, a, first, j);
-    team.each([first, a.rows], (i) => state.set(V, i, i.eq(first).select(1, a.get(i, j))));
+    const { beta, tau: next, divisor } = reflectorFor(team, a, (i) => a.get(i, j), first);
+    team.sync();
+    team.each([first, a.rows], (i) => {
+      const [isFirst, below] = [i.eq(first), a.get(i, j).div(divisor)];
+      a.set(i, j, isFirst.select(beta, below));
+      state.set(V, i, isFirst.select(1, below));
+    });
     team.each([0, 1], () => {
       state.set(TAU, 0, next);
       taus.set(j, 0, next);

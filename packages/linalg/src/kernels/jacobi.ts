@@ -3,7 +3,7 @@ import { hypot, reciprocal, sqrt, type Value } from "@gpuarray/core";
 import { precisionOf, realOf } from "../dtypes.js";
 import { conjugate, realPart, squaredSize } from "./scalars.js";
 import { teamKernel } from "./team-kernel.js";
-import { transposedMatrix, type Matrix, type Span, type Team } from "./team.js";
+import type { Matrix, Span, Team } from "./team.js";
 
 /** LAPACK's bound. Most matrices take under ten. */
 const MOST_SWEEPS = 30;
@@ -35,26 +35,29 @@ function sweep(team: Team, columns: Value, play: (round: Round) => void): Value 
   );
 }
 
-/** The sine of the smaller rotation that makes [[a, g], [conj(g), b]] diagonal. */
-function sineFor(a: Value, b: Value, g: Value): Value {
+/** A sine s, with s / (1 + c) for its cosine c. */
+type Rotation = readonly [sine: Value, halfTangent: Value];
+
+/** The smaller rotation that makes [[a, g], [conj(g), b]] diagonal. */
+function rotationFor(a: Value, b: Value, g: Value): Rotation {
   const half = b.sub(a).mul(0.5);
   const size = half.abs().add(hypot(half, g.abs()));
   const tangent = g.mul(reciprocal(half.lt(0).select(size.neg(), size)));
-  return tangent.mul(reciprocal(sqrt(squaredSize(tangent).add(1))));
+  const secant = sqrt(squaredSize(tangent).add(1));
+  return [tangent.mul(reciprocal(secant)), tangent.mul(reciprocal(secant.add(1)))];
 }
 
-/** Rutishauser's form, in which a cosine that rounds to 1 does not stretch the columns. */
-function rotate(team: Team, matrices: readonly Matrix[], [p, q]: Pair, sine: Value): void {
-  const { k } = team;
-  const square = squaredSize(sine);
-  const shrink = square.div(sqrt(square.neg().add(1)).add(1)).neg();
-  for (const a of matrices) {
-    team.rows([0, a.rows], (i) => {
-      const [x, y] = [a.get(i, p), a.get(i, q)];
-      a.set(i, p, x.add(k.mulAdd(conjugate(sine).neg(), y, x.mul(shrink))));
-      a.set(i, q, y.add(k.mulAdd(sine, x, y.mul(shrink))));
-    });
-  }
+/** Rutishauser's form, in which a cosine that rounds to 1 does not stretch the pair. */
+const rotated = ({ k }: Team, [x, y]: Value[], [sine, halfTangent]: Rotation): Value[] => [
+  k.mulAdd(conjugate(sine).neg(), k.mulAdd(halfTangent, x, y), x),
+  k.mulAdd(sine, k.mulAdd(conjugate(halfTangent).neg(), y, x), y),
+];
+
+function rotateColumns(team: Team, a: Matrix, pair: Pair, rotation: Rotation): void {
+  team.rows([0, a.rows], (i) => {
+    const before = pair.map((j) => a.get(i, j));
+    rotated(team, before, rotation).forEach((x, at) => a.set(i, pair[at], x));
+  });
 }
 
 /** `element` inside the sides of `like`, and zeros beyond them, which no rotation touches. */
@@ -105,8 +108,27 @@ export const diagonalize = teamKernel(
     const { epsilon } = precisionOf(matrix.dtype);
     const a = padded(team, matrix, evenLength(matrix.rows), matrix.get);
     const v = identityFor(team, matrix);
-    const sines = team.matrix(a.dtype, a.rows, 1);
+    const rotations = [0, 1].map(() => team.matrix(a.dtype, a.rows, 1));
+    const rotationAt = (at: Value): Rotation => [rotations[0].get(at, 0), rotations[1].get(at, 0)];
     const diagonal = (i: Value): Value => realPart(a.get(i, i));
+
+    /** Rotates from both sides the four elements that two pairs share. */
+    function rotateBlock(rows: Pair, columns: Pair, [left, right]: Rotation[], isOwn: Value): void {
+      const [upper, lower] = rows.map((i) =>
+        rotated(
+          team,
+          columns.map((j) => a.get(i, j)),
+          right,
+        ),
+      );
+      columns.forEach((j, c) =>
+        rotated(team, [upper[c], lower[c]], [conjugate(left[0]), conjugate(left[1])]).forEach(
+          (x, r) =>
+            // What rounding leaves of a pair's own element would never be small beside a small diagonal.
+            a.set(rows[r], j, r === c ? x : isOwn.select(0, x)),
+        ),
+      );
+    }
 
     const hasFailed = sweep(team, a.columns, ({ pairs, pairAt, goOn }) => {
       team.each(pairs, (at) => {
@@ -117,25 +139,22 @@ export const diagonalize = teamKernel(
           .abs()
           .add(epsilon ** 2)
           .mul(epsilon ** 2 / 4);
-        sines.set(at, 0, 0);
+        rotations.forEach((own) => own.set(at, 0, 0));
         k.when(squaredSize(g).gt(least), () => {
-          sines.set(at, 0, sineFor(x, y, g));
+          rotationFor(x, y, g).forEach((part, i) => rotations[i].set(at, 0, part));
           goOn();
         });
       });
-      const forEachRotation = (turn: (pair: Pair, sine: Value) => void): void => {
-        team.sync();
-        team.columns(pairs, (at) =>
-          k.when(sines.get(at, 0).ne(0), () => turn(pairAt(at), sines.get(at, 0))),
-        );
-      };
-      forEachRotation((pair, sine) => rotate(team, [a, v], pair, sine));
-      forEachRotation(([p, q], sine) => {
-        // What rounding leaves of the pair's own element would never be small beside a small diagonal.
-        const isCleared = (i: Value, j: Value): Value => i.ne(j).and(i.eq(p).or(i.eq(q)));
-        const set: Matrix["set"] = (i, j, x) =>
-          a.set(j, i, isCleared(team.index(i), team.index(j)).select(0, x));
-        rotate(team, [{ ...transposedMatrix(a), set }], [p, q], conjugate(sine));
+      team.sync();
+      team.columns(pairs, (at) => {
+        const [columns, right] = [pairAt(at), rotationAt(at)];
+        k.when(right[0].ne(0), () => rotateColumns(team, v, columns, right));
+        team.rows(pairs, (other) => {
+          const left = rotationAt(other);
+          k.when(left[0].ne(0).or(right[0].ne(0)), () =>
+            rotateBlock(pairAt(other), columns, [left, right], other.eq(at)),
+          );
+        });
       });
     });
     storeInOrder(team, diagonal, (x, y) => x.lt(y), values, [[v, vectors]]);
@@ -166,7 +185,8 @@ export const orthogonalize = teamKernel(
         (at, [x, y, g]) => {
           const isSkew = g.abs().gt(sqrt(x).mul(sqrt(y)).mul(tolerance));
           k.when(isSkew.and(x.min(y).gt(epsilon ** 4)), () => {
-            rotate(team, [a, v], pairAt(at), sineFor(x, y, g));
+            const rotation = rotationFor(x, y, g);
+            for (const own of [a, v]) rotateColumns(team, own, pairAt(at), rotation);
             goOn();
           });
         },

@@ -1,4 +1,4 @@
-import type { DType, KernelVariable, Value } from "@gpuarray/core";
+import type { DType, KernelArray, KernelVariable, Value } from "@gpuarray/core";
 import { range } from "../matrices.js";
 import { Team, type Index, type Matrix, type Span, type Visit } from "./team.js";
 
@@ -9,6 +9,8 @@ import { Team, type Index, type Matrix, type Span, type Visit } from "./team.js"
 export class LoneThread extends Team {
   /** The loops' indices. Knowing them again spares tracing a branch for each cell. */
   readonly #indices = range(this.crew.capacity).map((i) => this.index(i));
+  /** A kernel's results all have one dtype, and take turns in this. */
+  #staged?: KernelArray;
 
   steps(span: Span, visit: Visit): void {
     this.#unrolled(this.#indices, span, visit);
@@ -47,7 +49,8 @@ export class LoneThread extends Team {
     const { k, crew } = this;
     const { rows, columns, ofThread } = to;
     if (!ofThread) return super.copy(from, to);
-    const staged = k.shared(to.dtype, [k.groupSize, crew.capacity ** 2 + 1]);
+    if (this.#staged) k.barrier();
+    const staged = (this.#staged ??= k.shared(to.dtype, [k.groupSize, crew.capacity ** 2 + 1]));
     this.cells(rows, columns, (i, j) =>
       staged.set([k.thread, i.mul(columns).add(j)], from.get(i, j)),
     );
@@ -67,8 +70,7 @@ export class LoneThread extends Team {
     );
     const pick = <T>(items: T[], at: Index, use: (item: T) => void): void => {
       const known = typeof at === "number" ? at : this.#indices.indexOf(at);
-      if (known >= 0) return use(items[known]);
-      items.forEach((item, i) => k.when(this.index(at).eq(i), () => use(item)));
+      return known >= 0 ? use(items[known]) : this.#pick(items, this.index(at), use);
     };
     const withCell = (i: Index, j: Index, use: (cell: KernelVariable) => void): void =>
       pick(cells, i, (row) => pick(row, j, use));
@@ -83,6 +85,20 @@ export class LoneThread extends Team {
       },
       set: (i, j, value) => withCell(i, j, (cell) => cell.set(value)),
     };
+  }
+
+  /** Uses the item at an index that only the device knows. Branches keep the items in registers. */
+  #pick<T>(items: readonly T[], at: Value, use: (item: T) => void): void {
+    const among = (start: number, stop: number): void => {
+      if (stop - start === 1) return use(items[start]);
+      const middle = (start + stop) >> 1;
+      this.k.when(
+        at.lt(middle),
+        () => among(start, middle),
+        () => among(middle, stop),
+      );
+    };
+    among(0, items.length);
   }
 
   #unrolled(indices: Value[], [start, stop]: Span, visit: Visit): void {

@@ -3,7 +3,6 @@ import { kernel } from "@gpuarray/core";
 import type { DType, GpuArray, KernelArray, KernelBuilder } from "@gpuarray/core";
 import type { KernelDefinition, Shape, Value } from "@gpuarray/core";
 import { batchOf, sidesOf, sizeOf } from "../matrices.js";
-import { TINY } from "./crews.js";
 import { LoneThread } from "./lone-thread.js";
 import type { Crew, Matrix, Team } from "./team.js";
 import { ThreadGroup } from "./thread-group.js";
@@ -22,7 +21,8 @@ export type Launcher<R extends Roles> = (
   groups?: number,
 ) => void;
 
-const LONE_THREADS = 64;
+/** Their matrices pass through shared memory, of which a device may have 16 KiB. */
+const loneThreads = ({ capacity }: Crew): number => (capacity > 4 ? 32 : 64);
 
 /** What a program is made for, of one array. A lone thread's sides are constants. */
 interface Kind {
@@ -76,13 +76,13 @@ export function teamKernel<const R extends Roles>(
   });
 
   function define(crew: Crew, kinds: Record<string, Kind>): KernelDefinition {
-    const isLone = crew.capacity === TINY;
+    const { isLone } = crew;
     const paramOf = (key: string) =>
       ({ dtype: kinds[key].dtype, rank: 3, access: roles[key] as "readwrite" }) as const;
     return kernel({
       name,
       params: withArrays(roles, paramOf),
-      groupSize: isLone ? LONE_THREADS : crew.down * crew.across,
+      groupSize: isLone ? loneThreads(crew) : crew.down * crew.across,
       checked: false,
       body(k, args) {
         const batches = args as Record<string, KernelArray>;
@@ -100,7 +100,7 @@ export function teamKernel<const R extends Roles>(
     const arrays = args as Record<string, GpuArray>;
     const first = arrays[arrayNames[0]];
     const count = sizeOf(batchOf(first));
-    const isLone = crew.capacity === TINY;
+    const { isLone } = crew;
     const kinds = withArrays({}, (own): Kind => ({
       dtype: arrays[own].dtype,
       sides: isLone ? sidesOf(arrays[own]) : undefined,
@@ -113,7 +113,7 @@ export function teamKernel<const R extends Roles>(
       arrays[own].reshape([count, ...sidesOf(arrays[own])], {
         copy: roles[own] === "read" ? undefined : false,
       });
-    const groups = isLone ? Math.ceil(count / LONE_THREADS) : [groupsEach, count];
+    const groups = isLone ? Math.ceil(count / loneThreads(crew)) : [groupsEach, count];
     first.device.compile(definition).launch(withArrays(args, flatten), { groups });
   };
 }

@@ -17,20 +17,22 @@ export interface Matrix {
   readonly ofThread?: (thread: Value) => Matrix;
 }
 
-export const transposedMatrix = (a: Matrix): Matrix => ({
-  dtype: a.dtype,
-  rows: a.columns,
-  columns: a.rows,
-  get: (i, j) => a.get(j, i),
-  set: (i, j, value) => a.set(j, i, value),
-});
+/** Some elements of a row or a column. */
+export type Vector = (i: Value) => Value;
+
+/** How many rows each thread keeps in its registers, and how many columns those have. */
+export type Registers = readonly [rows: number, columns: number];
 
 /** How a team is made up. Each new one compiles a program. */
 export interface Crew {
   /** The longest side that it holds near at hand, or 0 if it works on device memory. */
   readonly capacity: number;
-  /** Whether it holds twice as many rows. */
-  readonly isTall?: boolean;
+  /** Whether each thread has a matrix of its own. */
+  readonly isLone?: boolean;
+  /** For reflections, how many rows of its one column each thread keeps in registers, if any. */
+  readonly rowsEach?: number;
+  /** For elimination, the whole rows that each thread keeps, if any. */
+  readonly registers?: Registers;
   /** Its threads form a grid, and share out rows and columns. */
   readonly down: number;
   readonly across: number;

@@ -5,6 +5,9 @@ import { Team, type Index, type Matrix, type Span, type Visit } from "./team.js"
 /** How many loads from device memory a thread has in flight. */
 const IN_FLIGHT = 4;
 
+/** The most terms that a thread gathers between two barriers. */
+const LONGEST_GATHER = 8;
+
 /** A team that is a group of threads, or several. */
 export class ThreadGroup extends Team {
   steps([start, stop]: Span, visit: Visit): void {
@@ -20,19 +23,22 @@ export class ThreadGroup extends Team {
   }
 
   cells(rows: Index, columns: Index, visit: (i: Value, j: Value) => void): void {
-    const { capacity } = this.crew;
-    this.each([0, this.index(rows).mul(capacity)], (at) => {
-      const [i, j] = [at.shr(Math.log2(capacity)), at.and(capacity - 1)];
-      this.k.when(j.lt(columns), () => visit(i, j));
-    });
+    const { k, crew } = this;
+    k.loop(
+      { start: k.thread, stop: this.index(rows).mul(crew.capacity), step: k.groupSize },
+      (at) => {
+        const [i, j] = [at.shr(Math.log2(crew.capacity)), at.and(crew.capacity - 1)];
+        k.when(j.lt(columns), () => visit(i, j));
+      },
+    );
   }
 
   rows(span: Span, visit: Visit): void {
-    this.#stride(span, this.#place.row, this.crew.down, visit);
+    this.#stride(span, this.place.row, this.crew.down, visit);
   }
 
   columns(span: Span, visit: Visit): void {
-    this.#stride(span, ...this.#amongGroups(this.#place.column, this.crew.across), visit);
+    this.#stride(span, ...this.#amongGroups(this.place.column, this.crew.across), visit);
   }
 
   sync(): void {
@@ -56,19 +62,34 @@ export class ThreadGroup extends Team {
     };
     if (crew.down === 1) return this.columns(columns, (j) => visit(j, ownShare(j)));
 
-    const { row, column } = this.#place;
-    const shares = dtypes.map((dtype) => k.shared(dtype, [crew.down, crew.across + 1]));
     const [first, step] = this.#amongGroups(this.index(0), crew.across);
     k.loop({ start: first.add(columns[0]), stop: columns[1], step }, (base) => {
-      const j = base.add(column);
-      const isOwn = j.lt(columns[1]);
-      k.when(isOwn, () => ownShare(j).forEach((share, at) => shares[at].set([row, column], share)));
-      k.barrier();
-      const gather = (add: (values: Value[]) => void): void =>
-        k.loop(crew.down, (other) => add(shares.map((share) => share.get([other, column]))));
-      k.when(isOwn, () => visit(j, sumOf(gather)));
+      const j = base.add(this.place.column);
+      const ifOwn = (body: () => void): void => k.when(j.lt(columns[1]), body);
+      const sums = this.sumDown(sumOf((add) => ifOwn(() => add(ownShare(j)))));
+      ifOwn(() => visit(j, sums));
       k.barrier();
     });
+  }
+
+  /** Adds up the tuples of the threads that share a column. A barrier must come before the next call. */
+  sumDown(own: Value[]): Value[] {
+    const { k, crew } = this;
+    const { row, column } = this.place;
+    let sums = own;
+    for (let apart = 1; apart < crew.down; apart *= LONGEST_GATHER) {
+      const count = Math.min(LONGEST_GATHER, crew.down / apart);
+      const first = row.and(~((count - 1) * apart));
+      const shares = sums.map(({ dtype }) => k.shared(dtype, [crew.down, crew.across | 1]));
+      shares.forEach((share, at) => share.set([row, column], sums[at]));
+      k.barrier();
+      sums = shares.map((share) =>
+        range(count)
+          .map((n) => share.get([first.add(n * apart), column]))
+          .reduce((sum, term) => sum.add(term)),
+      );
+    }
+    return sums;
   }
 
   protected any(condition: Value): Value {
@@ -76,12 +97,10 @@ export class ThreadGroup extends Team {
   }
 
   matrix(dtype: DType, rows: Value, columns: Value | 1): Matrix {
-    const { capacity, isTall } = this.crew;
-    // An odd pitch puts both a row and a column in different banks.
-    const cells = this.k.shared(dtype, [
-      isTall ? 2 * capacity : capacity,
-      columns === 1 ? 1 : capacity + 1,
-    ]);
+    const { capacity, across } = this.crew;
+    // The threads of a subgroup then meet different banks: on a row and a column, or on a few half rows.
+    const padding = dtype === "float32" && across === capacity / 2 && across < 32 ? across : 1;
+    const cells = this.k.shared(dtype, [capacity, columns === 1 ? 1 : capacity + padding]);
     return {
       dtype,
       rows,
@@ -95,14 +114,14 @@ export class ThreadGroup extends Team {
   override rewrite(a: Matrix, span: Span, column: Value, value: (i: Value) => Value): void {
     const { capacity, down } = this.crew;
     if (capacity > 0 || this.k.groupSize === 1) return super.rewrite(a, span, column, value);
-    this.#stride(span, this.#place.row, IN_FLIGHT * down, (first) => {
+    this.#stride(span, this.place.row, IN_FLIGHT * down, (first) => {
       const rows = range(IN_FLIGHT).map((n) => first.add(n * down));
       const values = rows.map((i) => value(i.lt(span[1]).select(i, first)));
       rows.forEach((i, n) => this.k.when(i.lt(span[1]), () => a.set(i, column, values[n])));
     });
   }
 
-  get #place(): { row: Value; column: Value } {
+  get place(): { row: Value; column: Value } {
     const { thread } = this.k;
     const { down, across, isByRows } = this.crew;
     const fast = isByRows ? across : down;
@@ -117,7 +136,13 @@ export class ThreadGroup extends Team {
     return [group.mul(count).add(own), groups.mul(count)];
   }
 
+  /** Where the threads outnumber what the crew can hold, one step is enough. */
   #stride([start, stop]: Span, first: Value, step: Index, visit: Visit): void {
-    this.k.loop({ start: first.add(start), stop, step }, (i) => visit(i));
+    const { capacity, down, across, rowsEach } = this.crew;
+    const longest = Math.max(capacity, rowsEach ? Math.max(rowsEach * down, across) : 0);
+    const i = first.add(start);
+    if (longest > 0 && typeof step === "number" && step >= longest)
+      this.k.when(i.lt(stop), () => visit(i));
+    else this.k.loop({ start: i, stop, step }, (own) => visit(own));
   }
 }
