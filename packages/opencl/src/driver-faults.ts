@@ -12,20 +12,26 @@ export type Respelling = Required<Pick<CFlavour, "operators" | "helpers">>;
 
 const isBarrier = (statement?: Statement<Call>): boolean => statement?.kind === "barrier";
 
+const holdsBarrier = (block: Block<Call>): boolean => flatten(block).some(isBarrier);
+
+const BARRIER = { kind: "barrier" } as const;
+
 function closed(arm: Block<Call>): Block<Call> {
-  const isOpen = flatten(arm).some(isBarrier) && !isBarrier(arm.at(-1));
-  return isOpen ? [...closeBranches(arm), { kind: "barrier" }] : closeBranches(arm);
+  const inner = closeBranches(arm);
+  return holdsBarrier(inner) && !isBarrier(inner.at(-1)) ? [...inner, BARRIER] : inner;
 }
 
 /**
- * Ends each branch that holds a barrier with one. Without it, PoCL copies the code after the branch
- * for each way out, and then sends all of a group's threads the way that the first one went. Which
- * kernels that hits depends on how its optimiser has laid them out for the CPU at hand.
+ * Ends each branch that holds a barrier with one, and puts one after each such loop. Without them,
+ * PoCL copies the code that follows for each way out, and then sends all of a group's threads the way
+ * that the first one went. Which kernels that hits depends on how its optimiser has laid them out.
  */
 export const closeBranches = (block: Block<Call>): Block<Call> =>
-  block.map((s) => {
-    if (s.kind === "if") return { ...s, body: closed(s.body), otherwise: closed(s.otherwise) };
-    return "body" in s ? { ...s, body: closeBranches(s.body) } : s;
+  block.flatMap((s, i): Block<Call> => {
+    if (s.kind === "if") return [{ ...s, body: closed(s.body), otherwise: closed(s.otherwise) }];
+    if (!("body" in s)) return [s];
+    const loop = { ...s, body: closeBranches(s.body) };
+    return holdsBarrier(s.body) && !isBarrier(block[i + 1]) ? [loop, BARRIER] : [loop];
   });
 
 const GROWING = ["exp", "sinh", "cosh"];

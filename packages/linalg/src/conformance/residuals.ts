@@ -307,4 +307,20 @@ const tiny = caseFor(
   },
 );
 
-export const residualCases: ConformanceCase[] = [tiny, ...samples, ...sweeps];
+const inRegisters = caseFor(
+  "a group solves a small system in registers",
+  "float32",
+  { profile: "gpu" },
+  async (e) => {
+    const [own, b] = [e.general(5, 5, true), e.noise(5, 3)];
+    expectSolved(
+      e,
+      "solve",
+      own,
+      await e.download(linalg.solve(e.upload(matricesOf(own)), e.upload([b]))),
+      b,
+    );
+  },
+);
+
+export const residualCases: ConformanceCase[] = [tiny, inRegisters, ...samples, ...sweeps];
