@@ -6,6 +6,7 @@ import { lowering } from "./lower/lowering.js";
 import type { Builtin, Kernel, Target } from "./nodes.js";
 import { SharedArray } from "./shared.js";
 import { trace, withTrace } from "./trace.js";
+import { relaxBarriers } from "./fences.js";
 import { checkUniformity } from "./uniformity.js";
 import { Value } from "./value.js";
 
@@ -74,6 +75,6 @@ export function buildKernel(
     body();
     const kernel = emitter.finish(name, groupSize);
     checkUniformity(operation, kernel);
-    return kernel;
+    return relaxBarriers(kernel);
   });
 }
