@@ -1,5 +1,5 @@
 // Elements on the host: how JavaScript values and typed arrays map to each dtype's bytes.
-import { Float16Array } from "@petamoriken/float16";
+import { getFloat16, setFloat16 } from "@petamoriken/float16";
 import {
   isComplex,
   isInteger,
@@ -54,7 +54,7 @@ export type ElementOf<D extends DType> = [[D]] extends [infer Sure extends { 0: 
         : number;
 
 const CONSTRUCTORS: Readonly<
-  Record<DType, new (buffer: ArrayBuffer) => TypedArray | Float16Array>
+  Record<Exclude<DType, "float16">, new (buffer: ArrayBuffer) => TypedArray>
 > = {
   bool: Uint8Array,
   int8: Int8Array,
@@ -65,7 +65,6 @@ const CONSTRUCTORS: Readonly<
   uint16: Uint16Array,
   uint32: Uint32Array,
   uint64: BigUint64Array,
-  float16: Float16Array,
   float32: Float32Array,
   float64: Float64Array,
   complex64: Float32Array,
@@ -96,6 +95,12 @@ export function dtypeOfData(data: unknown): DType | undefined {
 /** The bytes of `values`, each of which must fit `dtype`. */
 export function encode(values: ArrayLike<Scalar>, dtype: DType): Uint8Array {
   const buffer = new ArrayBuffer(values.length * itemSize(dtype));
+  if (dtype === "float16") {
+    const view = new DataView(buffer);
+    for (let i = 0; i < values.length; i++)
+      setFloat16(view, 2 * i, toNumber(values[i] as number, dtype), true);
+    return new Uint8Array(buffer);
+  }
   const cells: Record<number, number | bigint> = new CONSTRUCTORS[dtype](buffer);
   const isBig = isInteger(dtype) && itemSize(dtype) === 8;
   const step = isComplex(dtype) ? 2 : 1;
@@ -113,8 +118,12 @@ export function encode(values: ArrayLike<Scalar>, dtype: DType): Uint8Array {
 
 /** The typed array for the bytes of some elements. */
 export function decode<D extends DType>(buffer: ArrayBuffer, dtype: D): DataOf<D> {
-  const cells = new CONSTRUCTORS[dtype](buffer);
-  return (cells instanceof Float16Array ? Float32Array.from(cells) : cells) as DataOf<D>;
+  const own: DType = dtype;
+  if (own !== "float16") return new CONSTRUCTORS[own](buffer) as DataOf<D>;
+  const view = new DataView(buffer);
+  return new Float32Array(buffer.byteLength / 2).map((_, i) =>
+    getFloat16(view, 2 * i, true),
+  ) as DataOf<D>;
 }
 
 export function elementAt<D extends DType>(data: DataOf<D>, dtype: D, i: number): ElementOf<D> {
