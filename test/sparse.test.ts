@@ -44,7 +44,7 @@ test.each([
   [() => fromCoo(indices, indices, b), ShapeError, /^fromCoo: shape must be/],
   [() => fromCoo(indices, indptr, b, { shape }), ShapeError, /columns must have shape \[2]/],
   [() => fromDense(b), ShapeError, /^fromDense: x must be a matrix/],
-  [() => a.matmul(a), ArgumentError, /^matmul: x must be a GpuArray/],
+  [() => a.matmul(a), ArgumentError, /^matmul: x must be dense.*toDense/],
   [() => a.matmul(three), ShapeError, /with 2 rows, not an array of shape \[3]/],
   [() => a.matmul(b.slice(0)), ShapeError, /not an array of shape \[]/],
   [() => a.matmul(square.slice("...", null)), ShapeError, /a vector or matrix/],

@@ -33,18 +33,26 @@ describe.for(["cpu", "cuda", "opencl", "webgpu"])("core and %s", (name) => {
   });
 });
 
-const withLinalg = scratchFolder({
-  "main.mjs": `
-    import { openDevice } from "@gpuarray/cpu";
-    import { det } from "@gpuarray/linalg";
-    import { cases } from "@gpuarray/linalg/conformance";
-    const device = await openDevice();
-    console.log(await det(device.array([[0, 1], [2, 0]])).item(), cases.length > 0);`,
-});
+const LIBRARIES = {
+  linalg: "library.det(device.array([[0, 1], [2, 0]]))",
+  fft: "library.irfft(library.rfft(device.array([1, -2]))).slice(1)",
+  sparse: "(await library.fromDense(device.array([[0, 1], [-3, 0]]))).sum()",
+};
 
-test("linalg needs only core and one backend", async () => {
-  await installInto(withLinalg, ["core", "cpu", "linalg"]);
-  expect(await run(withLinalg, ["node", "main.mjs"])).toBe("-2 true\n");
+describe.for(Object.entries(LIBRARIES))("%s", ([name, minusTwo]) => {
+  const folder = scratchFolder({
+    "main.mjs": `
+      import { openDevice } from "@gpuarray/cpu";
+      import * as library from "@gpuarray/${name}";
+      import { cases } from "@gpuarray/${name}/conformance";
+      const device = await openDevice();
+      console.log(await ${minusTwo}.item(), cases.length > 0);`,
+  });
+
+  test("needs only core and one backend", async () => {
+    await installInto(folder, ["core", "cpu", name]);
+    expect(await run(folder, ["node", "main.mjs"])).toBe("-2 true\n");
+  });
 });
 
 describe("all the packages", () => {

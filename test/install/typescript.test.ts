@@ -26,14 +26,13 @@ const folder = scratchFolder({
     "core/conformance",
     "core/library",
     "core/node",
-    "linalg",
-    "linalg/conformance",
+    ...["linalg", "fft", "sparse"].flatMap((name) => [name, `${name}/conformance`]),
     "cuda",
     "opencl",
   ]
     .map((entry, i) => `export * as e${i} from "@gpuarray/${entry}";`)
     .join(""),
-  "npy.ts": 'export * from "@gpuarray/npy";',
+  "npy.ts": 'export * from "@gpuarray/npy"; export * from "@gpuarray/sparse/npz";',
   "webgpu.ts": `${typed("webgpu")}
     import { gpuDeviceOf } from "@gpuarray/webgpu";
 

@@ -1,6 +1,6 @@
 import { ArgumentError, ShapeError, resultType } from "@gpuarray/core";
 import type { Axes, DType, GpuArray, Promote } from "@gpuarray/core";
-import { checkArray, checkAxes, checkBroadcast, checkChoice } from "@gpuarray/core/library";
+import { checkArray, checkAxes, checkChoice } from "@gpuarray/core/library";
 import { checkFlag, checkInteger, checkOptions, show } from "@gpuarray/core/library";
 import { checkSeveralAxes, type Request } from "./arguments.js";
 import { computedOf, isComplex, partOf, type Computed } from "./dtypes.js";
@@ -64,9 +64,13 @@ interface Window {
 }
 
 function windowsFor(mode: Mode, a: GpuArray, b: GpuArray, axes: number[]): Window[] {
-  const others = ({ shape }: GpuArray): number[] =>
-    shape.map((n, axis) => (axes.includes(axis) ? 1 : n));
-  const batch = checkBroadcast("fftconvolve", [others(a), others(b)]);
+  const batch = a.shape.map((m, axis) => {
+    const n = b.shape[axis];
+    if (axes.includes(axis) || m === n || m === 1 || n === 1) return m === 1 ? n : m;
+    throw new ShapeError(
+      `fftconvolve: shapes ${show(a.shape)} and ${show(b.shape)} do not broadcast along axis ${axis}, which is not in axes.`,
+    );
+  });
   const covers = (x: GpuArray, y: GpuArray): boolean =>
     axes.every((axis) => x.shape[axis] >= y.shape[axis]);
   if (mode === "valid" && !covers(a, b) && !covers(b, a)) {

@@ -18,8 +18,8 @@ export function checkSides(operation: string, shape: unknown, nnz: number): Side
   const [rows, columns] = shape as Shape;
   if (Math.max(rows, columns) + nnz > LONGEST_PATH) {
     throw new ShapeError(
-      `${operation}: shape ${show(shape)} with ${nnz} entries is too large. The longer side and ` +
-        `the entries may add up to ${LONGEST_PATH}. Split the matrix into blocks.`,
+      `${operation}: shape ${show(shape)} is too large${nnz > 0 ? ` for ${nnz} entries` : ""}. ` +
+        `The longer side and the entries may add up to ${LONGEST_PATH}. Split the matrix into blocks.`,
     );
   }
   if (nnz > 0 && rows * columns === 0) {
@@ -72,6 +72,6 @@ export function checkIndices(
   const x = checkFit(operation, name, value, fit);
   if (isdtype(x, "integral")) return x as GpuArray<IntegerDType>;
   throw new DTypeError(
-    `${operation}: ${name} must be integers, not ${x.dtype}. Make it with { dtype: "int32" }.`,
+    `${operation}: ${name} must be integers, not ${x.dtype}. Convert it to int32.`,
   );
 }

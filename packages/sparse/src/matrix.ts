@@ -1,10 +1,15 @@
 import {
   addAt,
+  ArgumentError,
   argsort,
   canCast,
+  complex,
   CONTAINER,
   cumsum,
   DTypeError,
+  imag,
+  isdtype,
+  real,
   resultType,
   ShapeError,
   take,
@@ -112,6 +117,8 @@ export class Csr<D extends DType = DType> implements CsrMatrix<D> {
   matmul(x: GpuArray, options?: OutOption): GpuArray {
     const { device } = this;
     const { out } = checkOptions("matmul", options, ["out"]);
+    if (isCsr(x))
+      throw new ArgumentError("matmul: x must be dense, not a sparse matrix. Use x.toDense().");
     if (checkOn("matmul", "x", x, device).ndim > 2 || x.shape[0] !== this.shape[1]) {
       throw new ShapeError(
         `matmul: a sparse matrix of shape ${show(this.shape)} needs a vector or matrix with ` +
@@ -201,6 +208,11 @@ export class Csr<D extends DType = DType> implements CsrMatrix<D> {
 
   /** Adds up a value for each entry by rows, in the working dtype of `dtype`. */
   #sumRows(values: GpuArray, dtype: DType): GpuArray {
+    // A complex 1 would turn an infinite part into NaN.
+    if (isdtype(values, "complex floating")) {
+      const [re, im] = [real(values), imag(values)].map((part) => this.#sumRows(part, part.dtype));
+      return complex(re, im);
+    }
     const working = { dtype: workingOf(dtype) };
     const ones = this.device.ones([], working).broadcastTo(this.shape[1]);
     return multiply(values, this.#structure, ones, working.dtype);

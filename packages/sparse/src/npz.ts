@@ -132,7 +132,9 @@ const COMPLAINTS = [ArgumentError, DTypeError, IndexError, ShapeError, Unsupport
 /** Throws a complaint again, under the name of the function that the user called. */
 function rename(error: unknown): never {
   const Kind = COMPLAINTS.find((kind) => error instanceof kind);
-  throw Kind ? new Kind((error as Error).message.replace(/^\w+/, "loadNpz")) : error;
+  throw Kind
+    ? new Kind((error as Error).message.replace(/^\w+/, "loadNpz"), { cause: error })
+    : error;
 }
 
 /** The matrix in a file, whose values must have `dtype`, after any narrowing. Nothing is cast. */

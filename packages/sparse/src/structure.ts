@@ -16,7 +16,7 @@ export interface Structure {
   readonly tileRows: Indices;
 }
 
-/** Returned from a scope without its base, this view owns the memory, so nothing can write to that. */
+/** A broadcast view is read-only. Once a scope has freed its base, no writable view is left. */
 export const readOnly = <A extends GpuArray>(x: A): A => x.broadcastTo(x.shape) as A;
 
 /** `indices` and `indptr` must be sound, and be held by nothing else. */

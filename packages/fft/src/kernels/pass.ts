@@ -1,5 +1,5 @@
 // The one kernel: a pass over memory, in which each group transforms a tile of lines.
-import type { DType, KernelBuilder, Value } from "@gpuarray/core";
+import type { DType, KernelBuilder } from "@gpuarray/core";
 import { spectralOf } from "../dtypes.js";
 import { range } from "../integers.js";
 import { Complex } from "./complex.js";

@@ -71,7 +71,7 @@ function planFor(x: GpuArray, transforms: readonly Transform[]): Plan {
 
 const MOST_PLANS = 256;
 
-/** Each device's, from the oldest on. */
+/** Each device's, from the least recently used on. */
 const plans = new WeakMap<Device, Map<string, Plan>>();
 
 /**
@@ -84,6 +84,7 @@ export function transformed(x: GpuArray, transforms: readonly Transform[]): GpuA
   plans.set(device, known);
   const key = JSON.stringify([dtype, shape, strides, transforms]);
   const plan = known.get(key) ?? planFor(x, transforms);
+  known.delete(key);
   known.set(key, plan);
   if (known.size > MOST_PLANS) known.delete(known.keys().next().value as string);
   return plan.program(x, ...plan.tables.map((table) => table.on(device)));

@@ -1,5 +1,12 @@
 // Making matrices, and what is read off them.
-import { jit, type Complex, type DType, type GpuArray, type IntegerDType } from "@gpuarray/core";
+import {
+  imag,
+  jit,
+  type Complex,
+  type DType,
+  type GpuArray,
+  type IntegerDType,
+} from "@gpuarray/core";
 import type { ConformanceCase } from "@gpuarray/core/conformance";
 import { csr, fromCoo, fromDense, type CsrMatrix } from "../index.js";
 import {
@@ -145,6 +152,8 @@ export const constructionCases: ConformanceCase[] = [
     const a = t.own(await fromDense(t.array([1, NaN, -0, 2]).reshape([2, 2])));
     await t.expect("diagonal", a.diagonal(), [1, 2]);
     await t.expect("data", a.data, [1, NaN, 2]);
+    const z = t.own(await fromDense(t.array([Infinity], "complex64").reshape([1, 1])));
+    await t.expect("an infinite part", imag(t.own(z.diagonal())), [0]);
   }),
 
   caseOf("a matrix is made from views of any integers, and shares nothing", FULL, async (t) => {

@@ -190,6 +190,12 @@ export const solverCases: ConformanceCase[] = [
   ...casesOf("cg", cg, 0),
   ...casesOf("gmres", gmres, 0.25),
 
+  caseOf("gmres keeps its best iterate on a singular system", FULL, async (t) => {
+    const a = t.own(t.array([1, -1, 0, -1, 2, -1, 0, -1, 1]).reshape([3, 3]));
+    const found = t.own(await gmres(a, t.array([1, 0.3, 0.2])));
+    t.assert(!found.converged && found.residual <= 1, show(found));
+  }),
+
   caseOf(
     "gmres needs all its steps for a cyclic shift, and knows when it stalls",
     FULL,

@@ -136,6 +136,8 @@ export const caseOf = (
   async run(context) {
     const [t, { live }] = [new Trial(context, dtype), context.device.memory()];
     await run(t).finally(() => t.release());
-    t.assert(t.device.memory().live === live, "memory was left behind");
+    // It may fall, as the garbage collector frees what other cases have left on the device.
+    const growth = t.device.memory().live - live;
+    t.assert(growth <= 0, `${growth} bytes were left behind`);
   },
 });

@@ -20,7 +20,7 @@ export interface Solution<D extends DType = DType> extends Disposable {
 
 /** To solve a·correction = residual, roughly. */
 export interface Cycle {
-  /** Of length 1, so that no square of it overflows. The method may overwrite it. */
+  /** Its norm is 1, so that no square of it overflows. The method may overwrite it. */
   readonly residual: Vector;
   /** It starts as zeros. */
   readonly correction: Vector;
@@ -55,7 +55,7 @@ async function lengthOf(x: Vector): Promise<number> {
   return await length.item();
 }
 
-/** Less than a halving may be lost in the noise, and a method's estimate means nothing below ε. */
+/** A cycle aims at least to halve the residual, so that its gain shows. Below ε its estimate means nothing. */
 const goalFor = (wanted: number, x: Vector): number =>
   Math.max(Math.min(wanted, 0.5), finfo(x).eps);
 
@@ -64,12 +64,18 @@ function solutionOf(x: Vector, iterations: number, residual: number, rtol: numbe
   return { x, iterations, residual, converged: residual <= rtol, dispose, [DISPOSE]: dispose };
 }
 
-export async function solveBy(method: Method, system: System): Promise<Solution> {
+/** Only rounding can raise the residual of a method that `minimises` it, so such a cycle is undone. */
+export async function solveBy(
+  method: Method,
+  system: System,
+  minimises = false,
+): Promise<Solution> {
   const { operators, dtype, x0, rtol, maxiter } = system;
   const { device, shape } = system.b;
   // An enclosing scope would end at the first wait.
   using b = system.b.astype(dtype).keep();
   using x = (x0?.astype(dtype) ?? device.zeros(shape, { dtype })).keep();
+  using before = minimises ? x.copy().keep() : undefined;
   const scale = await lengthOf(b);
   if (scale === 0) return solutionOf(b.copy(), 0, 0, rtol);
 
@@ -77,6 +83,8 @@ export async function solveBy(method: Method, system: System): Promise<Solution>
     using residual = device.scope(() => b.sub(apply(operators.a, x)));
     const length = await lengthOf(residual);
     const relative = Number.isFinite(scale) ? length / scale : NaN;
+    if (before && length > previous)
+      return solutionOf(before.copy(), iterations, previous / scale, rtol);
     // A cycle gains nothing after a breakdown, with a NaN, or at the limit of the dtype's precision.
     const isStuck = !(length < previous);
     if (!(relative > rtol) || isStuck || iterations === maxiter)
@@ -87,6 +95,7 @@ export async function solveBy(method: Method, system: System): Promise<Solution>
     using progress = device.arange(2, { dtype: "int32" });
     const cycle = { residual: residual.div(length, { out: residual }), correction, goal, progress };
     iterations += await method(operators, cycle, maxiter - iterations);
+    before?.assign(x);
     x.add(correction.mul(length, { out: correction }), { out: x });
     previous = length;
   }

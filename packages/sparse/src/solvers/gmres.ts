@@ -90,5 +90,6 @@ export async function gmres(a: unknown, b: GpuArray, options?: object): Promise<
   return solveBy(
     (operators, cycle, limit) => minimize(operators, cycle, Math.min(limit, longest)),
     system,
+    true,
   );
 }

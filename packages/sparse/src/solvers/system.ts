@@ -45,7 +45,7 @@ export interface System {
   readonly maxiter: number;
 }
 
-/** No operator is the identity. */
+/** An absent operator is the identity. */
 export function apply(operator: LinearOperator | undefined, x: Vector): Vector {
   if (operator === undefined) return x;
   // Every operator is known to keep the system's dtype.
