@@ -20,6 +20,7 @@ export { NativeBackend, type NativeProgram, type NativeQueue } from "./backend/n
 export type { NativeErrorCode } from "./backend/native/queue.js";
 export { floatBits, floatLiteral, groupConstants, indent, Printer } from "./backend/printer.js";
 export type { Dialect, Patterns } from "./backend/printer.js";
+export { ptxFragments } from "./backend/ptx.js";
 export { checkDeviceOptions, createDevice } from "./device/device.js";
 export { backendOf, bufferOf, wrapBuffer } from "./device/interop.js";
 export type { BufferRange } from "./device/interop.js";
@@ -31,6 +32,10 @@ export type {
   CellType,
   Constant,
   Expression,
+  Extension,
+  Fragment,
+  FragmentShape,
+  FragmentStep,
   Grid,
   Kernel,
   Local,

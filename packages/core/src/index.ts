@@ -1,5 +1,12 @@
 export { isGpuArray } from "./api/array.js";
-export type { GpuArray, Nested, Operand, OutOption, ReduceOptions } from "./api/array.js";
+export type {
+  GpuArray,
+  Nested,
+  Operand,
+  OutOption,
+  Precision,
+  ReduceOptions,
+} from "./api/array.js";
 export { CONTAINER, type Container, type Contents } from "./api/container.js";
 export type {
   ArrayOptions,

@@ -67,6 +67,24 @@ test.for([50, 60])("float64 atomics compile for sm_%i", async (capability, { ski
   expect(source.includes("atomicAdd(&total")).toBe(capability >= 60);
 });
 
+test.for([
+  [75, "float16", "m16n8k8"],
+  [80, "float16", "m16n8k16"],
+  [80, "float32", "tf32"],
+  [80, "float64", "m8n8k4"],
+  [90, "float64", "m16n8k4"],
+])("sm_%i multiplies %s on tensor cores", async ([capability, dtype, instruction], { skip }) => {
+  const sources = new Map();
+  using device = await createDevice(collecting(sources, capability));
+  const x = device.empty([64, 64], { dtype });
+  x.matmul(x, { precision: "tf32" });
+  const [source] = sources.keys();
+  expect(source).toContain(instruction);
+  expect(compilerOrSkip(skip, "off", capability).compile("product", source).length).toBeGreaterThan(
+    0,
+  );
+});
+
 test("a compile error carries the log and the numbered source", ({ skip }) => {
   const compiler = compilerOrSkip(skip);
   const compile = () => compiler.compile("broken", "__global__ void f() {\n  missing();\n}");

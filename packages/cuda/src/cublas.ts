@@ -2,8 +2,8 @@
 import type { DType } from "@gpuarray/core";
 import type { MatrixProduct, MatrixStrides } from "@gpuarray/core/backend";
 
-/** `cudaDataType` and `cublasComputeType_t`. Neither compute type here uses TF32. */
-const [COMPUTE_32F, COMPUTE_64F] = [68, 70];
+/** `cudaDataType` and `cublasComputeType_t`. */
+const [COMPUTE_32F, COMPUTE_64F, COMPUTE_32F_FAST_TF32] = [68, 70, 77];
 const TYPES: Partial<Record<DType, { dataType: number; computeType: number; bytes: number }>> = {
   float16: { dataType: 2, computeType: COMPUTE_32F, bytes: 2 },
   float32: { dataType: 0, computeType: COMPUTE_32F, bytes: 4 },
@@ -63,8 +63,9 @@ export function planGemm(product: MatrixProduct): Gemm | undefined {
     place("c", m, n),
   ];
   if (!left || !right || !result || result.isTransposed) return undefined;
+  const computeType = product.precision === "tf32" ? COMPUTE_32F_FAST_TF32 : type.computeType;
   return {
-    sizes: { ...type, batch, m, n, k },
+    sizes: { ...type, computeType, batch, m, n, k },
     itemBytes: type.bytes,
     matrices: [left, right, result],
   };

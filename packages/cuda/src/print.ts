@@ -1,7 +1,8 @@
 import {
   MATH_OPERATORS,
   printC,
-  type Call,
+  ptxFragments,
+  type Extension,
   type CFlavour,
   type Kernel,
   type Target,
@@ -38,6 +39,7 @@ export const targetFor = (capability: number): Target => ({
   atomics: ["add:float32", ...(capability >= 60 ? ["add:float64" as const] : []), ...WIDE_ATOMICS],
   pointers: true,
   calls: true,
+  fragments: ptxFragments(capability),
 });
 
 const CUDA: CFlavour = {
@@ -79,6 +81,7 @@ const CUDA: CFlavour = {
   longSuffix: "ll",
   floatFromBits: "__uint_as_float",
   spaces: { buffer: "", shared: "__shared__ ", sharedPointer: "" },
+  sharedAddress: (cell) => `(unsigned)__cvta_generic_to_shared(&${cell})`,
   restrict: "__restrict__",
   functionPrefix: "static __device__ ",
   vector: {
@@ -96,4 +99,4 @@ const CUDA: CFlavour = {
   },
 };
 
-export const printCuda = (kernel: Kernel<Call>): string => printC(kernel, CUDA);
+export const printCuda = (kernel: Kernel<Extension>): string => printC(kernel, CUDA);

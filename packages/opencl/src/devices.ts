@@ -1,5 +1,5 @@
 import { UnavailableError } from "@gpuarray/core";
-import { MATH_OPERATORS, type BackendDescription } from "@gpuarray/core/backend";
+import { MATH_OPERATORS, ptxFragments, type BackendDescription } from "@gpuarray/core/backend";
 import { LIBRARY, loadAddon } from "./addon.js";
 
 export interface OpenClDevice extends BackendDescription {
@@ -109,6 +109,8 @@ function describe(answers: readonly Buffer[], index: number): OpenClDevice {
         : [],
       pointers: true,
       calls: true,
+      // An older GPU's compiler rejects the shapes that it lacks, and core then tries the next.
+      fragments: isNvidia ? ptxFragments() : [],
     },
     limits: {
       maxBufferBytes: number("maxAllocation"),

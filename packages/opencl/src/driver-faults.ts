@@ -2,7 +2,7 @@
 import {
   flatten,
   type Block,
-  type Call,
+  type Extension,
   type CFlavour,
   type Statement,
 } from "@gpuarray/core/backend";
@@ -10,13 +10,13 @@ import {
 /** Spellings that replace or add to those of plain OpenCL C. */
 export type Respelling = Required<Pick<CFlavour, "operators" | "helpers">>;
 
-const isBarrier = (statement?: Statement<Call>): boolean => statement?.kind === "barrier";
+const isBarrier = (statement?: Statement<Extension>): boolean => statement?.kind === "barrier";
 
-const holdsBarrier = (block: Block<Call>): boolean => flatten(block).some(isBarrier);
+const holdsBarrier = (block: Block<Extension>): boolean => flatten(block).some(isBarrier);
 
 const BARRIER = { kind: "barrier" } as const;
 
-function closed(arm: Block<Call>): Block<Call> {
+function closed(arm: Block<Extension>): Block<Extension> {
   const inner = closeBranches(arm);
   return holdsBarrier(inner) && !isBarrier(inner.at(-1)) ? [...inner, BARRIER] : inner;
 }
@@ -26,8 +26,8 @@ function closed(arm: Block<Call>): Block<Call> {
  * PoCL copies the code that follows for each way out, and then sends all of a group's threads the way
  * that the first one went. Which kernels that hits depends on how its optimiser has laid them out.
  */
-export const closeBranches = (block: Block<Call>): Block<Call> =>
-  block.flatMap((s, i): Block<Call> => {
+export const closeBranches = (block: Block<Extension>): Block<Extension> =>
+  block.flatMap((s, i): Block<Extension> => {
     if (s.kind === "if") return [{ ...s, body: closed(s.body), otherwise: closed(s.otherwise) }];
     if (!("body" in s)) return [s];
     const loop = { ...s, body: closeBranches(s.body) };

@@ -1,4 +1,4 @@
-import { printC, type Call, type CFlavour, type Kernel } from "@gpuarray/core/backend";
+import { printC, type Extension, type CFlavour, type Kernel } from "@gpuarray/core/backend";
 import type { OpenClDevice } from "./devices.js";
 import { closeBranches, FULL_RANGE, REFINED_DIVISION } from "./driver-faults.js";
 
@@ -49,6 +49,7 @@ const OPENCL: CFlavour = {
   longSuffix: "l",
   floatFromBits: "as_float",
   spaces: { buffer: "__global ", shared: "__local ", sharedPointer: "__local " },
+  sharedAddress: (cell) => `(uint)(size_t)&${cell}`,
   restrict: "restrict",
   // Left as calls, they would keep PoCL from vectorising across lanes.
   functionPrefix: "static __attribute__((always_inline)) ",
@@ -65,7 +66,10 @@ const OPENCL: CFlavour = {
     `__kernel __attribute__((reqd_work_group_size(${groupShape.join(", ")})))\nvoid ${name}`,
 };
 
-export function printOpenCl(kernel: Kernel<Call>, { kind, roundsDivision }: OpenClDevice): string {
+export function printOpenCl(
+  kernel: Kernel<Extension>,
+  { kind, roundsDivision }: OpenClDevice,
+): string {
   const isCpu = kind === "cpu";
   const respellings = [
     ...(isCpu ? [FULL_RANGE] : []),

@@ -15,6 +15,7 @@ import {
 } from "@gpuarray/core/backend";
 import { WebGpuBackend, type Provenance } from "./backend.js";
 import { capabilitiesOf, summarize } from "./description.js";
+import { FRAGMENT_FEATURES } from "./fragments.js";
 import { isInstance } from "./interop.js";
 
 /** The options of `openDevice`. */
@@ -46,7 +47,7 @@ const RAISED_LIMITS = [
   "maxComputeWorkgroupsPerDimension",
 ] as const;
 
-const WANTED_FEATURES = ["subgroups", "timestamp-query"] as const;
+const WANTED_FEATURES = ["subgroups", "timestamp-query", ...FRAGMENT_FEATURES] as GPUFeatureName[];
 
 /** WebGPU cannot list adapters, only answer requests. Each of these makes one device at most. */
 async function findAdapters(platform: Platform): Promise<GPUAdapter[]> {

@@ -2,8 +2,9 @@ import { UnavailableError } from "@gpuarray/core";
 
 const FLAGS = [
   // Core's kernels stay inside their arrays, and a clamp on every index is dear. The other guards
-  // stay: without Tint's own `%`, NVIDIA's driver gets negative remainders wrong.
-  "enable-dawn-features=disable_robustness",
+  // stay: without Tint's own `%`, NVIDIA's driver gets negative remainders wrong. The other two
+  // toggles bring tensor cores.
+  "enable-dawn-features=disable_robustness,allow_unsafe_apis,vulkan_enable_f16_on_nvidia",
   // It rounds timestamps to 65 µs.
   "disable-dawn-features=timestamp_quantization",
 ];

@@ -1,6 +1,7 @@
 // What a GPUDevice can do, in core's terms.
 import type { DeviceSummary, ProfileOption } from "@gpuarray/core";
 import type { BackendDescription } from "@gpuarray/core/backend";
+import { fragmentsOf } from "./fragments.js";
 import { IMMEDIATE_BYTES, MAX_ARGUMENT_BYTES, type Language } from "./programs.js";
 
 export interface Capabilities {
@@ -66,6 +67,7 @@ export async function capabilitiesOf(
       subgroupSize,
       operators: hasNvidiaDriver ? ["exp"] : [],
       calls: true,
+      fragments: await fragmentsOf(device, info, subgroupSize),
     },
     limits: {
       // Positions are int32, also in an array of bytes.

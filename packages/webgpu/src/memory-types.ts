@@ -3,7 +3,7 @@ import {
   accessesOf,
   grouped,
   type Dialect,
-  type Call,
+  type Extension,
   type Kernel,
   type Memory,
 } from "@gpuarray/core/backend";
@@ -40,7 +40,7 @@ export class MemoryTypes implements Pick<Dialect, "load" | "store" | "atomic"> {
   readonly #widths = new Map<Memory, number>();
   readonly #atomic = new Set<Memory>();
 
-  constructor(kernel: Kernel<Call>) {
+  constructor(kernel: Kernel<Extension>) {
     const accesses = accessesOf(kernel);
     for (const memory of [...kernel.buffers, ...kernel.shared]) {
       const own = accesses.filter((access) => access.memory === memory);

@@ -1,7 +1,7 @@
 import {
   indent,
   memoriesWritten,
-  type Call,
+  type Extension,
   type Kernel,
   type Memory,
 } from "@gpuarray/core/backend";
@@ -9,7 +9,7 @@ import { TYPES } from "./memory-types.js";
 
 /** Binding 0 is kept for the arguments, and the buffers follow. `declare` gives `name: type`. */
 export function printBindings(
-  kernel: Kernel<Call>,
+  kernel: Kernel<Extension>,
   hasImmediateArguments: boolean,
   declare: (buffer: Memory) => string,
 ): string[] {

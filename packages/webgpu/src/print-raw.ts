@@ -3,7 +3,7 @@ import { UnsupportedError } from "@gpuarray/core";
 import {
   groupConstants,
   indent,
-  type Call,
+  type Extension,
   type Kernel,
   type Verbatim,
 } from "@gpuarray/core/backend";
@@ -18,7 +18,7 @@ const ELEMENTS: Readonly<Partial<Record<string, string>>> = {
 };
 
 function declaration(
-  kernel: Kernel<Call>,
+  kernel: Kernel<Extension>,
   { name, dtype, access }: Verbatim["arrays"][number],
 ): string {
   const element = ELEMENTS[dtype];
@@ -31,7 +31,7 @@ function declaration(
 }
 
 export function printRaw(
-  kernel: Kernel<Call>,
+  kernel: Kernel<Extension>,
   { header, body, arrays, scalars }: Verbatim,
   hasImmediateArguments: boolean,
 ): string {

@@ -4,13 +4,14 @@ import {
   floatLiteral,
   indent,
   Printer,
-  type Call,
+  type Extension,
   type Constant,
   type Kernel,
   type Patterns,
   type PureFunction,
 } from "@gpuarray/core/backend";
 import { FLOAT_HELPERS, NVIDIA_FLOAT_HELPERS } from "./float-helpers.js";
+import { FRAGMENT_DIRECTIVES, printFragment } from "./fragments.js";
 import { MemoryTypes, TYPES } from "./memory-types.js";
 import { printBindings } from "./print-bindings.js";
 import { printRaw } from "./print-raw.js";
@@ -89,7 +90,7 @@ function define(
 }
 
 export function printWgsl(
-  kernel: Kernel<Call>,
+  kernel: Kernel<Extension>,
   { hasImmediateArguments = false, hasNvidiaDriver = false } = {},
 ): string {
   if (kernel.verbatim) return printRaw(kernel, kernel.verbatim, hasImmediateArguments);
@@ -112,15 +113,18 @@ export function printWgsl(
     load: memory.load,
     store: memory.store,
     atomic: memory.atomic,
+    fragment: printFragment,
     shuffle: ({ local, mask }, value) =>
       local.type === "bool"
         ? `bool(subgroupShuffleXor(u32(${value}), ${mask}u))`
         : `subgroupShuffleXor(${value}, ${mask}u)`,
   });
-  const shuffles = flatten(kernel.body).some(({ kind }) => kind === "shuffle");
-  const { directives, inputs, thread } = shuffles ? BY_SUBGROUP : BY_INVOCATION;
+  const kinds = new Set(flatten(kernel.body).map(({ kind }) => kind));
+  const { directives, inputs, thread } =
+    kinds.has("shuffle") || kinds.has("fragment") ? BY_SUBGROUP : BY_INVOCATION;
   return (
     directives +
+    (kinds.has("fragment") ? FRAGMENT_DIRECTIVES : "") +
     printer.file([
       ...printer.functions(kernel.body),
       ...printBindings(

@@ -25,6 +25,15 @@ export interface OutOption<Out extends MaybeArray = MaybeArray> {
   readonly out?: Out;
 }
 
+/** With `"tf32"`, tensor cores may round float32 factors to 11 significant bits. Sums stay in float32. */
+export type Precision = "full" | "tf32";
+
+/** The option of `matmul` and `gemm`. */
+export interface PrecisionOption {
+  /** `"full"` by default. Other dtypes than float32, and devices without TF32, ignore it. */
+  readonly precision?: Precision;
+}
+
 /** The options that reductions share. */
 export interface ReduceOptions<Out extends MaybeArray = MaybeArray> extends OutOption<Out> {
   /** The axes to reduce; all of them by default. */
@@ -138,7 +147,7 @@ export interface GpuArray<out D extends DType = DType> extends Disposable {
   /** The matrix product, with NumPy's rules for vectors and batches. */
   matmul<B extends GpuArray, Out extends MaybeArray = undefined>(
     other: B,
-    options?: OutOption<Out>,
+    options?: OutOption<Out> & PrecisionOption,
   ): Result<CommonOf<[GpuArray<D>, B]>, Out>;
 
   /** `this == other`. */

@@ -2,7 +2,7 @@
 import { itemSize, type DType } from "../dtype/dtypes.js";
 import type {
   AtomicOperator,
-  Call,
+  Extension,
   CellType,
   Constant,
   Kernel,
@@ -21,6 +21,7 @@ import {
   type Dialect,
   type Patterns,
 } from "./printer.js";
+import { printPtx } from "./ptx.js";
 
 /** The spellings in which one C dialect differs from another. */
 export interface CFlavour extends Pick<
@@ -37,6 +38,8 @@ export interface CFlavour extends Pick<
   /** What stands before the type of a buffer pointer, a shared array, and a pointer into one. */
   readonly spaces: Readonly<Record<"buffer" | "shared" | "sharedPointer", string>>;
   readonly restrict: string;
+  /** The 32-bit address of a shared cell in PTX. Needed only by targets with `ptxFragments`. */
+  readonly sharedAddress?: (cell: string) => string;
   /** What stands before the type of a function that the kernel calls. */
   readonly functionPrefix?: string;
   readonly vector: {
@@ -111,6 +114,8 @@ function cDialect(flavour: CFlavour): Dialect {
       `const ${name}_results ${locals[0].name}_results = ${call};`,
       ...locals.map((local, i) => `${declare(local, `${locals[0].name}_results.r${i}`)};`),
     ],
+    fragment: (step, index) =>
+      printPtx(step, index, flavour.builtins.thread, flavour.sharedAddress),
     unroll: (count) => `#pragma unroll ${count}`,
     load({ locals, memory }, index) {
       if (locals.length === 1) return [`${declare(locals[0], `${memory.name}[${index}]`)};`];
@@ -159,7 +164,7 @@ function namedArguments({ arrays, scalars }: Verbatim, flavour: CFlavour): strin
 }
 
 /** The struct of the argument bytes, and the kernel up to its opening brace. */
-function opening(kernel: Kernel<Call>, flavour: CFlavour): string[] {
+function opening(kernel: Kernel<Extension>, flavour: CFlavour): string[] {
   const { types, spaces } = flavour;
   const written = memoriesWritten(kernel);
   // A compiler may keep what `restrict` points to in a register, even across a barrier.
@@ -182,7 +187,7 @@ function opening(kernel: Kernel<Call>, flavour: CFlavour): string[] {
 }
 
 /** A kernel that takes its buffers, then one struct with the argument bytes. */
-export function printC(kernel: Kernel<Call>, flavour: CFlavour): string {
+export function printC(kernel: Kernel<Extension>, flavour: CFlavour): string {
   const { types, spaces } = flavour;
   const { verbatim } = kernel;
   const printer = new Printer(cDialect(flavour));

@@ -54,6 +54,8 @@ export interface MatrixProduct {
   readonly a: MatrixStrides;
   readonly b: MatrixStrides;
   readonly c: MatrixStrides;
+  /** Set if float32 factors may be rounded to TF32. A backend is free to ignore it. */
+  readonly precision?: "tf32";
 }
 
 /**

@@ -2,9 +2,10 @@
 import type {
   Block,
   Builtin,
-  Call,
+  Extension,
   Constant,
   Expression,
+  FragmentStep,
   Kernel,
   Local,
   Operation,
@@ -47,6 +48,8 @@ export interface Dialect {
   define?(callee: PureFunction, body: string[], results: string[]): string[];
   /** Declares `locals` from the text of a call that has several results. */
   unpack?(locals: readonly Local[], call: string, callee: PureFunction): string[];
+  /** Needed only by targets with `fragments`. `index` is that of a load or store. */
+  fragment?(statement: FragmentStep, index: string): string[];
   /** The line that asks to unroll a loop, or `"by copying"` to have the printer do it. */
   readonly unroll?: ((count: number) => string) | "by copying";
 }
@@ -88,7 +91,7 @@ export function grouped(text: string): string {
   return /^[-~!(]/.test(text) ? `(${text})` : text;
 }
 
-type For = Extract<Statement<Call>, { kind: "for" }>;
+type For = Extract<Statement<Extension>, { kind: "for" }>;
 
 function tripCount({ start, stop, step }: For): number | undefined {
   if (start.kind !== "constant" || stop.kind !== "constant" || step.kind !== "constant")
@@ -119,12 +122,12 @@ export class Printer {
     }
   }
 
-  block(block: Block<Call>): string[] {
+  block(block: Block<Extension>): string[] {
     return block.flatMap((statement) => this.#statement(statement));
   }
 
   /** The definitions of the functions that a block calls, to stand before it. */
-  functions(block: Block<Call>): string[] {
+  functions(block: Block<Extension>): string[] {
     return functionsOf(block).flatMap((callee) => {
       if (!this.dialect.define) throw new TypeError("A target with calls must define functions.");
       const results = callee.results.map((result) => this.expression(result));
@@ -182,10 +185,10 @@ export class Printer {
     return ["{", ...indent([`${counter};`, ...unrolled]), "}"];
   }
 
-  #statement(s: Statement<Call>): string[] {
+  #statement(s: Statement<Extension>): string[] {
     const { dialect } = this;
     const print = (expression: Expression): string => this.expression(expression);
-    const nested = (block: Block<Call>): string[] => indent(this.block(block));
+    const nested = (block: Block<Extension>): string[] => indent(this.block(block));
     switch (s.kind) {
       case "let":
         return [`${dialect.declare(s.local, print(s.value))};`];
@@ -208,6 +211,9 @@ export class Printer {
         if (!dialect.unpack) throw new TypeError("A target with calls must unpack their results.");
         return dialect.unpack(s.locals, call, s.callee);
       }
+      case "fragment":
+        if (!dialect.fragment) throw new TypeError("A target with fragments must print them.");
+        return dialect.fragment(s, "index" in s ? print(s.index) : "");
       case "if": {
         const otherwise = s.otherwise.length > 0 ? ["} else {", ...nested(s.otherwise)] : [];
         return [`if (${print(s.condition)}) {`, ...nested(s.body), ...otherwise, "}"];
@@ -228,7 +234,7 @@ export class Printer {
 export const groupConstants = ({
   groupSize,
   groupShape: [x, y, z],
-}: Kernel<Call>): [string, number][] =>
+}: Kernel<Extension>): [string, number][] =>
   Object.entries({ GROUP_SIZE: groupSize, GROUP_SIZE_X: x, GROUP_SIZE_Y: y, GROUP_SIZE_Z: z });
 
 /** A finite float in decimal, with a point or an exponent, and enough digits to come back exact. */

@@ -14,7 +14,7 @@ import { assemble } from "../runtime/assembly.js";
 import { Executor } from "../runtime/executor.js";
 import { FaultLog } from "../runtime/faults.js";
 import { internForm, type Form } from "../runtime/form.js";
-import { checkStorable, withinGroupLimits } from "../runtime/limits.js";
+import { checkStorable, withinLimits } from "../runtime/limits.js";
 import { Allocation, Lease, Memory, type ArrayHandle } from "../runtime/memory.js";
 import { Operands } from "../runtime/operands.js";
 import { PlanCache, type PlannedCall } from "../runtime/plan-cache.js";
@@ -230,7 +230,7 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
     args: Args,
     operands: Operands,
   ): PlannedCall {
-    return withinGroupLimits((maxGroupSize) => {
+    return withinLimits((maxGroupSize) => {
       const planner = new PlanBuilder(operation, this, maxGroupSize);
       const results: Allocation[] = [];
       return this.planning(planner, () => {

@@ -184,7 +184,9 @@ export class FusedWork implements Work {
       extras: this.#inputs(planner, after, kept),
     };
     const rows = rowRank === 1 && rules.length === 1 ? rowsAmong(planner, inputs) : undefined;
-    if (rows) return pairwiseInto(planner, fold, { ...job, ...rows });
+    const isAsItWas = folded.every(isLoad) && inputs.length === 2;
+    const product = isAsItWas ? rules[0].fold.product : undefined;
+    if (rows) return pairwiseInto(planner, { ...fold, product }, { ...job, ...rows });
     // Scalars alone would not say how many elements there are.
     const extent = before.some((i) => !(this.#loads[i].input instanceof ScalarArgument))
       ? []

@@ -1,7 +1,7 @@
 import {
   MATH_OPERATORS,
   type Block,
-  type Call,
+  type Extension,
   type Expression,
   type Operator,
   type PureFunction,
@@ -33,7 +33,7 @@ function costOfFunction(callee: PureFunction): number {
 }
 
 /** Roughly how many instructions a block takes, with all that it calls. A loop's body counts once. */
-export const costOf = (block: Block<Call>): number =>
+export const costOf = (block: Block<Extension>): number =>
   sum(
     flatten(block).flatMap((statement) => [
       ...expressionsOf(statement).map(costOfExpression),

@@ -4,7 +4,7 @@ import { fold } from "./fold.js";
 import type {
   Block,
   BufferMemory,
-  Call,
+  Extension,
   CellType,
   Expression,
   Kernel,
@@ -22,7 +22,7 @@ import { tidy } from "./tidy.js";
 import { expressionsOf, leavesOf, localsWritten } from "./walk.js";
 
 interface OpenBlock {
-  readonly statements: Statement<Call>[];
+  readonly statements: Statement<Extension>[];
   /** The results of the operations and calls already made here, by `keyOf`. */
   readonly known: Map<string, readonly Local[]>;
 }
@@ -41,7 +41,7 @@ export class Emitter {
   contracts = false;
   residentGroups: number | undefined;
   /** If set, it is given every statement, even of blocks that are thrown away. */
-  journal: Statement<Call>[] | undefined;
+  journal: Statement<Extension>[] | undefined;
   /** A uint32 that is zero, but only at run time. By default it is a parameter that nothing writes. */
   zero: () => Expression = () => (this.#zero ??= this.parameter("zero", "uint32"));
 
@@ -114,10 +114,10 @@ export class Emitter {
 
   /** A fresh local, for a statement that the caller is about to push. */
   local(hint: string, type: MachineType, isMutable = false): Local {
-    return { kind: "local", type, name: this.#name(hint), isMutable };
+    return { kind: "local", type, name: this.name(hint), isMutable };
   }
 
-  push(statement: Statement<Call>): void {
+  push(statement: Statement<Extension>): void {
     this.#checkVisible(expressionsOf(statement).flatMap(leavesOf));
     if (statement.kind === "assign") this.#checkVisible([statement.local]);
     else if (statement.kind !== "for")
@@ -127,7 +127,7 @@ export class Emitter {
   }
 
   /** Collects what `fill` emits. Its locals, and those that it is `given`, go out of sight afterwards. */
-  block(fill: () => void, ...given: Local[]): Block<Call> {
+  block(fill: () => void, ...given: Local[]): Block<Extension> {
     const block: OpenBlock = { statements: [], known: new Map() };
     this.#blocks.push(block);
     given.forEach((local) => this.#visible.add(local));
@@ -144,7 +144,7 @@ export class Emitter {
   parameter(hint: string, type: Parameter["type"]): Parameter {
     const size = itemSize(type);
     const byteOffset = Math.ceil(this.#argumentBytes / size) * size;
-    const parameter: Parameter = { kind: "parameter", type, name: this.#name(hint), byteOffset };
+    const parameter: Parameter = { kind: "parameter", type, name: this.name(hint), byteOffset };
     this.#argumentBytes = byteOffset + size;
     this.#parameters.push(parameter);
     this.#visible.add(parameter);
@@ -152,13 +152,13 @@ export class Emitter {
   }
 
   buffer(hint: string, cell: CellType): BufferMemory {
-    const buffer: BufferMemory = { space: "buffer", name: this.#name(hint), cell };
+    const buffer: BufferMemory = { space: "buffer", name: this.name(hint), cell };
     this.#buffers.push(buffer);
     return buffer;
   }
 
   shared(hint: string, cell: CellType, length: number): SharedMemory {
-    const shared: SharedMemory = { space: "shared", name: this.#name(hint), cell, length };
+    const shared: SharedMemory = { space: "shared", name: this.name(hint), cell, length };
     this.#shared.push(shared);
     return shared;
   }
@@ -196,8 +196,8 @@ export class Emitter {
     return this.#blocks.findLast((block) => block.known.has(key))?.known.get(key);
   }
 
-  /** No keyword or built-in of any dialect ends in an underscore and a number. */
-  #name(hint: string): string {
+  /** A new name. No keyword or built-in of any dialect ends in an underscore and a number. */
+  name(hint: string): string {
     const stem = identifier(hint);
     const count = this.#nameCounts.get(stem) ?? 0;
     this.#nameCounts.set(stem, count + 1);

@@ -58,8 +58,13 @@ export interface Target {
   readonly atomics?: readonly `${AtomicOperator}:${"uint64" | "float32" | "float64"}`[];
   /** Whether a raw kernel's array can start in mid-buffer. If not, core passes it a copy. */
   readonly pointers?: boolean;
-  /** Whether the backend prints a `Kernel<Call>`. If not, core inlines every function. */
+  /** Whether the backend prints a `Call`. If not, core inlines every function. */
   readonly calls?: boolean;
+  /**
+   * The products that its tensor cores take, the fastest first. It must then print a `FragmentStep`.
+   * Core stops using a shape once `compile` has thrown a `CompileError` for a kernel with it.
+   */
+  readonly fragments?: readonly FragmentShape[];
 }
 
 /** A value that is known when the kernel is traced. */
@@ -212,6 +217,48 @@ export interface Call {
   readonly callee: PureFunction;
   readonly operands: readonly Expression[];
 }
+
+/** An `m` by `k` matrix times a `k` by `n` one. Each is a power of two from 4 to 16, and `m` and `n` from 8. */
+export interface FragmentShape {
+  /** A `"tf32"` is a float32 that a load rounds to 11 bits. Sums are float32, or float64 for float64. */
+  readonly input: "float16" | "tf32" | "float64";
+  readonly m: number;
+  readonly n: number;
+  readonly k: number;
+  /** How many consecutive threads hold a fragment between them. */
+  readonly threads: number;
+}
+
+/** A matrix in registers, in a layout that only the backend knows: `m` by `k`, `n` by `k`, or `m` by `n`. */
+export interface Fragment {
+  readonly name: string;
+  readonly role: "left" | "right" | "sum";
+  readonly shape: FragmentShape;
+}
+
+/** All of a group's threads take each step together, and those of one fragment with the same `index`. */
+export type FragmentStep = { readonly kind: "fragment"; readonly fragment: Fragment } &
+  // Declares it, full of zeros.
+  (
+    | { readonly step: "fill" }
+    // Adds left · rightᵀ to a sum.
+    | { readonly step: "multiplyAdd"; readonly left: Fragment; readonly right: Fragment }
+    // Factors are loaded, and sums stored. Cells are float64, or else uint32 that hold the elements' bits.
+    | {
+        readonly step: "load" | "store";
+        readonly shared: SharedMemory;
+        /** The first cell is at their sum. They and the stride are multiples of 16 bytes. */
+        readonly index: Expression;
+        readonly offset: number;
+        /** The cells from one line to the next. */
+        readonly stride: number;
+        /** Whether those lines are its columns, and not its rows. Never so for a sum. */
+        readonly isTransposed: boolean;
+      }
+  );
+
+/** Every statement that a `Target` can claim. */
+export type Extension = Call | FragmentStep;
 
 /** Counts along three axes, of the threads in a group or the groups in a launch. */
 export type Grid = readonly [x: number, y: number, z: number];

@@ -4,7 +4,7 @@ import type { DType } from "../dtype/dtypes.js";
 import { unwatched } from "./conditions.js";
 import { Emitter } from "./emitter.js";
 import { partTypes } from "./machine.js";
-import type { Expression, PureFunction, Target } from "./nodes.js";
+import type { Block, Call, Expression, PureFunction, Target } from "./nodes.js";
 import { tidy } from "./tidy.js";
 import { trace, withTrace } from "./trace.js";
 import { Value } from "./value.js";
@@ -52,7 +52,8 @@ function outline(
   );
   const takesZero = flatten(body).flatMap(localsRead).includes(zero);
   const parameters = [...locals.flat(), ...(takesZero ? [zero] : [])];
-  return { callee: { name, parameters, body, results }, takesZero, sample };
+  // Only the library's own kernels have fragments, and never in a function.
+  return { callee: { name, parameters, body: body as Block<Call>, results }, takesZero, sample };
 }
 
 function call({ callee, takesZero, sample }: Outlined, parts: readonly Expression[]): Results {

@@ -79,6 +79,14 @@ export class Storage {
     return range(count).map((i) => this.#decode(cells.slice(i * span, (i + 1) * span)));
   }
 
+  /** The bits of float16 elements that `load` would give, two to a word. */
+  loadPairs(position: Value, count: number): Value[] {
+    const index = cellIndex(position);
+    if (this.#packing > 1) return loadCells(this.memory, index.shr(1), count / 2);
+    const cells = loadCells(this.memory, index, count);
+    return range(count / 2).map((i) => cells[2 * i].or(cells[2 * i + 1].shl(16)));
+  }
+
   /** Stores as `load` loads, converting each value to the dtype. */
   store(position: Value, values: readonly ValueLike[]): void {
     const cells = values.flatMap((value) => this.#encode(toDType(value, this.dtype)));

@@ -1,5 +1,5 @@
 // Makes a traced kernel fit to read: drops what nothing needs, and nests values that are used once.
-import type { Block, Call, Expression, Local, Statement, StatementOf } from "./nodes.js";
+import type { Block, Extension, Expression, Local, Statement, StatementOf } from "./nodes.js";
 import {
   blocksOf,
   flatten,
@@ -13,11 +13,11 @@ import {
 /** The most operands that nesting puts into one expression. */
 const LONGEST_EXPRESSION = 5;
 
-const PURE: readonly Statement<Call>["kind"][] = ["let", "assign", "load", "shuffle", "call"];
+const PURE: readonly Statement<Extension>["kind"][] = ["let", "assign", "load", "shuffle", "call"];
 
-function removeUnused(body: Block<Call>, results: readonly Local[]): Block<Call> {
+function removeUnused(body: Block<Extension>, results: readonly Local[]): Block<Extension> {
   const needed = new Set(results);
-  const keep = (block: Block<Call>): Block<Call> =>
+  const keep = (block: Block<Extension>): Block<Extension> =>
     block
       .toReversed()
       .flatMap((original) => {
@@ -39,9 +39,9 @@ function removeUnused(body: Block<Call>, results: readonly Local[]): Block<Call>
   }
 }
 
-function nest(block: Block<Call>, uses: ReadonlyMap<Local, number>): Block<Call> {
+function nest(block: Block<Extension>, uses: ReadonlyMap<Local, number>): Block<Extension> {
   const movable = new Map<Expression, StatementOf<"let">>();
-  const moved = new Set<Statement<Call>>();
+  const moved = new Set<Statement<Extension>>();
 
   const substitute = (root: Expression): Expression => {
     let room = LONGEST_EXPRESSION - leavesOf(root).length;
@@ -79,7 +79,7 @@ function nest(block: Block<Call>, uses: ReadonlyMap<Local, number>): Block<Call>
 }
 
 /** `results` are the locals that are read after the block. */
-export function tidy(body: Block<Call>, results: readonly Local[] = []): Block<Call> {
+export function tidy(body: Block<Extension>, results: readonly Local[] = []): Block<Extension> {
   const kept = removeUnused(body, results);
   const uses = new Map<Local, number>();
   for (const local of [...flatten(kept).flatMap(localsRead), ...results])

@@ -1,7 +1,7 @@
 import type {
   Block,
-  Call,
   Expression,
+  Extension,
   Kernel,
   Local,
   Memory,
@@ -10,28 +10,30 @@ import type {
   StatementOf,
 } from "./nodes.js";
 
-/** What statements of type `S` can hold: calls only if they can be calls. */
-type Inside<S> = [S] extends [Statement] ? Statement : Statement<Call>;
+/** What statements of type `S` can hold: only the extensions that they can be. */
+type Inside<S> = Statement<Extract<S, Extension>>;
 
 /** The blocks directly inside a statement. */
-export function blocksOf<S extends Statement<Call> = Statement>(
+export function blocksOf<S extends Statement<Extension> = Statement>(
   statement: S,
 ): (readonly Inside<S>[])[];
-export function blocksOf(statement: Statement<Call>): Block<Call>[] {
+export function blocksOf(statement: Statement<Extension>): Block<Extension>[] {
   if (statement.kind === "if") return [statement.body, statement.otherwise];
   return "body" in statement ? [statement.body] : [];
 }
 
 /** Every statement in a block at any depth, in order. */
-export function flatten<S extends Statement<Call> = Statement>(block: readonly S[]): Inside<S>[];
-export function flatten(block: Block<Call>): Statement<Call>[] {
+export function flatten<S extends Statement<Extension> = Statement>(
+  block: readonly S[],
+): Inside<S>[];
+export function flatten(block: Block<Extension>): Statement<Extension>[] {
   return block.flatMap((statement) => [statement, ...blocksOf(statement).flatMap(flatten)]);
 }
 
 /** The functions that a block calls at any depth, each once, and after those that it calls itself. */
-export function functionsOf(block: Block<Call>): PureFunction[] {
+export function functionsOf(block: Block<Extension>): PureFunction[] {
   const found = new Set<PureFunction>();
-  const visit = (body: Block<Call>): void => {
+  const visit = (body: Block<Extension>): void => {
     for (const statement of flatten(body)) {
       if (statement.kind !== "call" || found.has(statement.callee)) continue;
       visit(statement.callee.body);
@@ -43,16 +45,16 @@ export function functionsOf(block: Block<Call>): PureFunction[] {
 }
 
 /** The expressions that a statement evaluates itself, leaving out those of its blocks. */
-export function expressionsOf(statement: Statement<Call>): Expression[] {
+export function expressionsOf(statement: Statement<Extension>): Expression[] {
   const found: Expression[] = [];
   mapExpressions(statement, (expression) => (found.push(expression), expression));
   return found;
 }
 
 export function mapExpressions(
-  s: Statement<Call>,
+  s: Statement<Extension>,
   map: (e: Expression) => Expression,
-): Statement<Call> {
+): Statement<Extension> {
   switch (s.kind) {
     case "let":
     case "assign":
@@ -68,6 +70,8 @@ export function mapExpressions(
     }
     case "call":
       return { ...s, operands: s.operands.map((operand) => map(operand)) };
+    case "fragment":
+      return "index" in s ? { ...s, index: map(s.index) } : s;
     case "if":
       return { ...s, condition: map(s.condition) };
     case "for":
@@ -78,9 +82,9 @@ export function mapExpressions(
 }
 
 export function mapBlocks(
-  statement: Statement<Call>,
-  map: (block: Block<Call>) => Block<Call>,
-): Statement<Call> {
+  statement: Statement<Extension>,
+  map: (block: Block<Extension>) => Block<Extension>,
+): Statement<Extension> {
   if (statement.kind === "if") {
     return { ...statement, body: map(statement.body), otherwise: map(statement.otherwise) };
   }
@@ -92,37 +96,39 @@ export const leavesOf = (expression: Expression): Expression[] =>
   expression.kind === "operation" ? expression.operands.flatMap(leavesOf) : [expression];
 
 /** The locals that a statement reads itself, once for each use. */
-export const localsRead = (statement: Statement<Call>): Local[] =>
+export const localsRead = (statement: Statement<Extension>): Local[] =>
   expressionsOf(statement)
     .flatMap(leavesOf)
     .filter((leaf) => leaf.kind === "local");
 
 /** The locals that a statement declares or assigns to. */
-export function localsWritten(statement: Statement<Call>): readonly Local[] {
+export function localsWritten(statement: Statement<Extension>): readonly Local[] {
   if ("locals" in statement) return statement.locals;
   return "local" in statement ? [statement.local] : [];
 }
 
 /** Every load, store and atomic update in a kernel. */
-export const accessesOf = ({ body }: Kernel<Call>): StatementOf<"load" | "store" | "atomic">[] =>
+export const accessesOf = ({
+  body,
+}: Kernel<Extension>): StatementOf<"load" | "store" | "atomic">[] =>
   flatten(body).filter((statement) => "memory" in statement);
 
 /** The buffers and shared arrays that a kernel changes. */
-export const memoriesWritten = (kernel: Kernel<Call>): Set<Memory> =>
+export const memoriesWritten = (kernel: Kernel<Extension>): Set<Memory> =>
   new Set([
     ...accessesOf(kernel).flatMap(({ kind, memory }) => (kind === "load" ? [] : [memory])),
     ...(kernel.verbatim?.arrays ?? []).flatMap((x) => (x.access === "read" ? [] : [x.buffer])),
   ]);
 
 /** The buffers and shared arrays that a kernel takes values from. */
-export function memoriesRead(kernel: Kernel<Call>): Set<Memory> {
+export function memoriesRead(kernel: Kernel<Extension>): Set<Memory> {
   const used = new Set(flatten(kernel.body).flatMap(localsRead));
   const reads = accessesOf(kernel).filter((s) => localsWritten(s).some((local) => used.has(local)));
   return new Set(reads.map(({ memory }) => memory));
 }
 
 /** Whether a statement holds a `break` that leaves the loop around it. */
-export function breaksOut(statement: Statement<Call>): boolean {
+export function breaksOut(statement: Statement<Extension>): boolean {
   if (statement.kind === "if") return blocksOf(statement).flat().some(breaksOut);
   return statement.kind === "break";
 }

@@ -1,5 +1,5 @@
 // What the reduction and pairwise engines compute, and how their kernels finish.
-import type { GpuArray } from "../api/array.js";
+import type { GpuArray, Precision } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import type { Input, Traced } from "../api/launch.js";
 import { isInexact, itemSize, type DType } from "../dtype/dtypes.js";
@@ -40,6 +40,8 @@ export interface Fold {
    * rounded only as they are stored, so a wider output gets all their digits.
    */
   readonly narrows?: boolean;
+  /** Set if it only sums the products of two inputs, which tensor cores can do at this precision. */
+  readonly product?: Precision;
 }
 
 export interface FoldDTypes {

@@ -2,23 +2,24 @@
 import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import type { Input, ScalarArgument, Template, Traced } from "../api/launch.js";
-import { unravel, type Tensor } from "../ir/tensor.js";
-import type { Value } from "../ir/value.js";
+import { unravel } from "../ir/tensor.js";
 import { accessAlong } from "../layout/access.js";
 import { ceilDiv, range, sizeOf } from "../layout/shape.js";
+import { extentOf, foldAnyTile, type AnyTiling } from "./any-tile.js";
 import { dtypesOf, finished, partialSink, type Fold, type FoldDTypes, type Sink } from "./fold.js";
+import { alignedForFragments } from "./fragment-stage.js";
+import { fragmentTilingFor, type FragmentTiling } from "./fragment-tiling.js";
 import { collapseBatch, spread, withLayout } from "./operands.js";
-import { RUN, panelAccess, stridedPanel, type Panel, type PanelAccess } from "./panel.js";
+import {
+  RUN,
+  panelAccess,
+  stridedPanel,
+  type Panel,
+  type PanelAccess,
+  type Stored,
+} from "./panel.js";
 import { apartJob, finalSink, mergeSplits, ReduceWork, type FoldJob } from "./reduce.js";
-import { foldTile } from "./tiles.js";
-import { threadsOf, tilingFor, type Tiling } from "./tiling.js";
-
-/** One of a batch of stored operands, and how its last two axes can be loaded. */
-export interface Stored {
-  readonly tensor: Tensor;
-  readonly base: Value;
-  readonly access: PanelAccess;
-}
+import { tilingFor, type Sizes } from "./tiling.js";
 
 /** An operand of the tile kernel, in any storage format. */
 export interface PanelSource<Settings = unknown> {
@@ -27,7 +28,7 @@ export interface PanelSource<Settings = unknown> {
   /** Arguments of the launch, which `open` gets traced. */
   readonly settings: Settings;
   /** Programs are keyed by this function, so it must be made once. */
-  open(stored: Stored, settings: Traced<Settings>): Panel;
+  open(this: void, stored: Stored, settings: Traced<Settings>): Panel;
 }
 
 export const openStrided = ({ tensor, base, access }: Stored): Panel =>
@@ -54,7 +55,7 @@ interface Args {
 interface Spec {
   readonly fold: Fold;
   readonly dtypes: FoldDTypes;
-  readonly tiling: Tiling;
+  readonly tiling: AnyTiling;
   readonly access: readonly PanelAccess[];
   /** How many neighbouring results are stored at once. */
   readonly storeWidth: number;
@@ -70,24 +71,30 @@ const pairwiseTemplate: Template<Args, Spec> = {
     const batch = place.slice(0, -3);
     const [split, tileRow, tileColumn] = place.slice(-3);
     const start = split.mul(chunk);
-    const [left, right] = sources.map(({ array, settings, open }, side) =>
-      open({ tensor: array, base: array.locate(batch), access: access[side] }, settings),
-    );
-    const { rows, columns, totals } = foldTile(k, tiling, {
+    const operands = sources.map(({ array }, side) => ({
+      tensor: array,
+      base: array.locate(batch),
+      access: access[side],
+    }));
+    const [rowSide, columnSide] = extentOf(tiling).sides;
+    const corner = [tileRow.mul(rowSide), tileColumn.mul(columnSide)] as const;
+    const [left, right] = sources.map(({ settings, open }, side) => open(operands[side], settings));
+    const { rows, columns, totalAt } = foldAnyTile(k, tiling, {
       fold,
       accumulator: dtypes.accumulator,
+      operands,
+      depth,
       panels: [left, right],
       scalars: scalars.map((scalar) => scalar.at()),
-      corner: [tileRow.mul(tiling.side), tileColumn.mul(tiling.side)],
+      corner,
       start,
       stop: start.add(chunk).min(depth),
     });
-
     for (const [i, row] of rows.entries()) {
       for (let j = 0; j < columns.length; j += storeWidth) {
         k.when(row.lt(m).and(columns[j].lt(n)), () => {
           const lanes = range(storeWidth).map((lane) =>
-            finished(fold, sink, totals[i][j + lane].get(), [...batch, row, columns[j + lane]]),
+            finished(fold, sink, totalAt(i, j + lane), [...batch, row, columns[j + lane]]),
           );
           const at = [...batch, row, columns[j], ...(sink.isPartial ? [split] : [])];
           for (const [o, tensor] of sink.output.entries()) {
@@ -157,6 +164,24 @@ export interface PanelJob extends Omit<PairwiseJob, "inputs"> {
   readonly depth: number;
 }
 
+/** The tiling for tensor cores, if the fold is a plain product of a kind that they take. */
+function tensorTilingFor(
+  planner: Planner,
+  { product }: Fold,
+  { sources }: PanelJob,
+  sizes: Sizes,
+): FragmentTiling | undefined {
+  const { dtype } = sources[0].array;
+  const arePlain = sources.every(
+    ({ array, open }) => array.dtype === dtype && open === openStrided,
+  );
+  if (!product || !arePlain) return undefined;
+  if (dtype === "float16" || dtype === "float64") return fragmentTilingFor(planner, dtype, sizes);
+  return dtype === "float32" && product === "tf32"
+    ? fragmentTilingFor(planner, product, sizes)
+    : undefined;
+}
+
 /** Folds every pair of rows in the tile kernel. The sources must not overlap the outputs. */
 export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
   const { sources, scalars = [], depth } = job;
@@ -164,7 +189,11 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
   if (size === 0) return;
   const batch = shape.slice(0, -2);
   const [m, n] = shape.slice(-2);
-  const inputs = sources.map(({ array }) => array);
+  const sizes = [sizeOf(batch), m, n, depth] as const;
+  const onTensorCores = tensorTilingFor(planner, fold, job, sizes);
+  const inputs = sources.map(({ array }) =>
+    onTensorCores ? alignedForFragments(planner, array) : array,
+  );
   const sink = finalSink(planner, { ...job, inputs }, depth);
   const results = [...sink.output, ...sink.extra].map((input) => spread(planner, input, shape));
   const layouts = collapseBatch([...inputs, ...results], batch.length);
@@ -177,8 +206,8 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
   };
 
   const dtypes = dtypesOf(planner, fold, [...inputs, ...scalars], job.extras);
-  const tiling = tilingFor(planner, [sizeOf(batch), m, n, depth], dtypes);
-  const tiles = [m, n].map((length) => ceilDiv(length, tiling.side));
+  const tiling = onTensorCores ?? tilingFor(planner, sizes, dtypes);
+  const tiles = extentOf(tiling).sides.map((side, axis) => ceilDiv([m, n][axis], side));
   const groups = sizeOf([...batch, ...tiles]);
   const steps = Math.max(1, ceilDiv(depth, tiling.depth));
   const stepsEach = ceilDiv(steps, splitsWanted(planner, groups, depth));
@@ -208,7 +237,7 @@ export function tileInto(planner: Planner, fold: Fold, job: PanelJob): void {
       storeWidth: isVectorised ? RUN : 1,
     },
     groups: groups * splits,
-    groupSize: threadsOf(tiling),
+    groupSize: extentOf(tiling).threads,
   });
   if (partial) mergeSplits(planner, fold, dtypes, partial, final);
 }

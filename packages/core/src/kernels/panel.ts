@@ -40,6 +40,13 @@ export interface PanelAccess {
   readonly isVector: boolean;
 }
 
+/** One of a batch of stored operands, and how its last two axes can be loaded. */
+export interface Stored {
+  readonly tensor: Tensor;
+  readonly base: Value;
+  readonly access: PanelAccess;
+}
+
 export function panelAccess(layout: Layout): PanelAccess {
   const [row, depth] = [layout.shape.length - 2, layout.shape.length - 1];
   const step = (axis: number): number => Math.abs(layout.strides[axis]) || Infinity;

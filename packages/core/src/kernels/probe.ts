@@ -9,7 +9,7 @@ import { ArgumentError } from "../errors.js";
 import { tracing } from "../ir/builder.js";
 import { variable } from "../ir/control.js";
 import { constant } from "../ir/machine.js";
-import type { Call, Statement } from "../ir/nodes.js";
+import type { Extension, Statement } from "../ir/nodes.js";
 import { trace } from "../ir/trace.js";
 import { Value, type Untyped } from "../ir/value.js";
 import { describe } from "../runtime/signature.js";
@@ -63,7 +63,7 @@ export const probe = <T>(
   // A scalar that meets no element need not fit.
   const isChecked = inputs.every((input) => !isGpuArray(input) || input.size > 0);
   const { operation, target } = planner;
-  const run = (journal?: Statement<Call>[]): T =>
+  const run = (journal?: Statement<Extension>[]): T =>
     tracing(operation, target, (emitter) => {
       emitter.journal = journal;
       return inspect(inputs.map((input) => standIn(input, isChecked)));
@@ -71,7 +71,7 @@ export const probe = <T>(
   return planner.recall([question, isChecked, inputs.map(classOf)], () => {
     const tracer = activeTracer();
     if (!tracer) return run();
-    const [first, last]: Statement<Call>[][] = [[], []];
+    const [first, last]: Statement<Extension>[][] = [[], []];
     const answer = run(first);
     // Under jit, the kernel is written later, when a closure may see other values.
     tracer.checkAtEnd(() => {

@@ -1,5 +1,6 @@
 // The matrix product: the backend's vendor library where that takes it, else the all-pairs engine.
-import { isGpuArray, type GpuArray } from "../api/array.js";
+import { checkChoice } from "../api/arguments.js";
+import { isGpuArray, type GpuArray, type Precision } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import { ScalarArgument } from "../api/launch.js";
 import type { MatrixStrides } from "../backend/contract.js";
@@ -51,6 +52,15 @@ export const productFold: Fold = {
   narrows: true,
 };
 
+/** Folds that change `productFold`'s terms are no plain products, so it does not claim to be one itself. */
+export const PRODUCTS: Readonly<Record<Precision, Fold>> = {
+  full: { ...productFold, product: "full" },
+  tf32: { ...productFold, product: "tf32" },
+};
+
+export const checkPrecision = (operation: string, given: unknown = "full"): Precision =>
+  checkChoice(operation, "precision", given, ["full", "tf32"]);
+
 export const ONE = new ScalarArgument(1);
 export const ZERO = new ScalarArgument(0);
 
@@ -59,13 +69,15 @@ function accelerate(
   operands: readonly GpuArray[],
   alpha: Factor,
   beta: Factor,
+  precision: Precision,
 ): boolean {
   const { dtype, shape } = operands[2];
   const [m, n] = shape.slice(-2);
   const k = operands[0].shape[operands[0].ndim - 1];
   if (isGpuArray(alpha) || isGpuArray(beta) || alpha.isZero) return false;
   // The reduction engine streams a matrix past a vector, and a batch of tiny ones, faster.
-  if (Math.min(m, n) === 1 || m * n < 256) return false;
+  // An outer product is a map, which can fuse.
+  if (Math.min(m, n, k) === 1 || m * n < 256) return false;
   if (operands.some((operand) => operand.dtype !== dtype || operand.size === 0)) return false;
   const [a, b, c] = inBatches(planner, operands, 2);
   if (c.ndim > 3) return false;
@@ -83,6 +95,7 @@ function accelerate(
     a: stridesOf(a),
     b: stridesOf(b),
     c: stridesOf(c),
+    ...(precision === "tf32" && dtype === "float32" && { precision }),
   };
   return planner.accelerate(product, { a, b, c, alpha, beta });
 }
@@ -127,9 +140,10 @@ export function multiplyInto(
   out: GpuArray,
   alpha: Factor = ONE,
   beta: Factor = ZERO,
+  precision: Precision = "full",
 ): void {
   const [left, right] = [a, b].map((operand) => apartFrom(planner, operand, [out]));
-  if (accelerate(planner, [left, right, out], alpha, beta)) return;
+  if (accelerate(planner, [left, right, out], alpha, beta, precision)) return;
   const [m, n, depth] = [...out.shape.slice(-2), a.shape[a.ndim - 1]];
   if (areFewRows(m, n, depth)) return multiplyRows(planner, [left, right, out], [alpha, beta]);
   if (areFewRows(n, m, depth))
@@ -139,7 +153,7 @@ export function multiplyInto(
     outputs: [out],
     extras: scaling(alpha, beta, out),
   } as const;
-  pairwiseInto(planner, productFold, job);
+  pairwiseInto(planner, PRODUCTS[precision], job);
 }
 
 /** Each matrix of a batch, transposed. */

@@ -38,10 +38,10 @@ const LOOP_BUDGET = 4096;
 const MOST_UNROLLED = 16;
 
 /** With no more stages than this, starting and ending a tile costs more than its size saves. */
-const FEW_STAGES = 32;
+export const FEW_STAGES = 32;
 
 /** A batch of `m` by `n` results, each of which folds `depth` pairs. */
-type Sizes = readonly [batch: number, m: number, n: number, depth: number];
+export type Sizes = readonly [batch: number, m: number, n: number, depth: number];
 
 function shapeFor(profile: Profile, [batch, m, n, length]: Sizes, isLight: boolean): Shape {
   const { tileThreads, tileResults: results, tileDepth: depth } = profile;

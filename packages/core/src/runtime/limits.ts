@@ -32,14 +32,18 @@ export class ProgramLimitError extends LimitError {
   }
 }
 
-/** Plans again with smaller groups, for as long as a compiled kernel turns out to need them. */
-export function withinGroupLimits<T>(plan: (maxGroupSize?: number) => T, maxGroupSize?: number): T {
+/** The compiler has rejected a kernel's fragments, and the target no longer claims their shape. */
+export class FragmentsRefused extends Error {}
+
+/** Plans again, for as long as compiling shows that the device can do less than was planned for. */
+export function withinLimits<T>(plan: (maxGroupSize?: number) => T, maxGroupSize?: number): T {
   try {
     return plan(maxGroupSize);
   } catch (error) {
-    if (!(error instanceof ProgramLimitError) || error.largestGroup >= (maxGroupSize ?? Infinity))
-      throw error;
-    return withinGroupLimits(plan, error.largestGroup);
+    const most = maxGroupSize ?? Infinity;
+    if (error instanceof FragmentsRefused) return withinLimits(plan, most);
+    if (!(error instanceof ProgramLimitError) || error.largestGroup >= most) throw error;
+    return withinLimits(plan, error.largestGroup);
   }
 }
 

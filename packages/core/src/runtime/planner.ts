@@ -18,7 +18,6 @@ import { signatureOf, type Leaf } from "./signature.js";
 /** The parts of a device that planning needs. */
 export interface PlanningHost extends Pick<Context, "allocate"> {
   readonly info: DeviceInfo;
-  readonly target: Target;
   readonly programs: ProgramCache;
 }
 
@@ -71,12 +70,12 @@ export class PlanBuilder implements Planner {
     private readonly host: PlanningHost,
     maxGroupSize = host.info.limits.maxGroupSize,
   ) {
-    const { target, info } = host;
+    const { programs, info } = host;
     const isLimited = maxGroupSize < info.limits.maxGroupSize;
     const profile = isLimited
       ? { ...info.profile, ...groupsWithin(info.profile, maxGroupSize) }
       : info.profile;
-    this.target = target;
+    this.target = programs.target;
     this.info = isLimited ? { ...info, profile, limits: { ...info.limits, maxGroupSize } } : info;
     this.profile = profile;
   }

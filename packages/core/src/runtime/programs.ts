@@ -5,14 +5,14 @@ import {
   type Compilation,
   type MatrixProduct,
 } from "../backend/contract.js";
-import type { CompileError } from "../errors.js";
+import { CompileError } from "../errors.js";
 import { Builder, buildKernel, builtin } from "../ir/builder.js";
 import { when } from "../ir/control.js";
-import type { Grid, Kernel, Memory } from "../ir/nodes.js";
+import type { Extension, Grid, Kernel, Memory, Target } from "../ir/nodes.js";
 import { limitUnrolling } from "../ir/unrolling.js";
-import { memoriesRead, memoriesWritten } from "../ir/walk.js";
+import { flatten, memoriesRead, memoriesWritten } from "../ir/walk.js";
 import { Binder, type Field } from "./binding.js";
-import { checkLimits, ProgramLimitError, sharedBytesOf } from "./limits.js";
+import { checkLimits, FragmentsRefused, ProgramLimitError, sharedBytesOf } from "./limits.js";
 import { describe, type Signature } from "./signature.js";
 import { Trie } from "./trie.js";
 import { buildRawKernel } from "./verbatim.js";
@@ -68,6 +68,8 @@ const compilationsOf = (codes: readonly Code[]): Compilation[] =>
 /** Traces each specialisation of a template once, and compiles each text once. */
 export class ProgramCache {
   compiles = 0;
+  /** The backend's, less any fragments that its compiler has rejected. */
+  target: Target;
   /** Plans from an earlier one must not be used. */
   epoch = 0;
   /** Above 0 while calls run in the middle of a trace, whose programs they must not drop. */
@@ -80,7 +82,9 @@ export class ProgramCache {
   constructor(
     private readonly backend: Backend,
     private readonly longestUnroll: number,
-  ) {}
+  ) {
+    this.target = backend.description.target;
+  }
 
   get isFull(): boolean {
     return this.holds === 0 && this.#bySource.size > MOST_PROGRAMS;
@@ -132,8 +136,7 @@ export class ProgramCache {
     const { spec, groupSize } = launch;
     return this.recall([template.body, spec, groupSize, indexDType, text, identities], () => {
       const binder = new Binder(indexDType);
-      const { target } = this.backend.description;
-      const kernel = buildKernel(operation, template.name, target, groupSize, () => {
+      const kernel = buildKernel(operation, template.name, this.target, groupSize, () => {
         const { groups, gridWidth, args } = binder.bind(launch.args) as Traced<
           GridArguments<unknown>
         >;
@@ -179,7 +182,7 @@ export class ProgramCache {
     for (const code of new Set(codes)) {
       const { source, kernel, groupSize } = code;
       if (kernel) {
-        code.handle = this.backend.compile(source, kernel);
+        code.handle = this.#compile(source, kernel);
         code.verdict = kernel.verbatim && this.backend.verdict?.(code.handle);
         code.kernel = undefined;
         this.compiles++;
@@ -193,6 +196,19 @@ export class ProgramCache {
   async precompile(codes: readonly Code[]): Promise<void> {
     const compilations = compilationsOf(codes);
     if (compilations.length > 0) await this.backend.precompileAsync?.(compilations);
+  }
+
+  #compile(source: string, kernel: Kernel): unknown {
+    try {
+      return this.backend.compile(source, kernel);
+    } catch (error) {
+      const step = flatten((kernel as Kernel<Extension>).body).find((s) => s.kind === "fragment");
+      if (!step || !(error instanceof CompileError)) throw error;
+      const refused = describe(step.fragment.shape);
+      const fragments = this.target.fragments?.filter((shape) => describe(shape) !== refused);
+      this.target = { ...this.target, fragments };
+      throw new FragmentsRefused();
+    }
   }
 
   #print(operation: string, name: string, kernel: Kernel, binder: Binder, fills = false): Program {

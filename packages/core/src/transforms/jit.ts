@@ -1,6 +1,6 @@
 import { checkNotTracing } from "../api/arguments.js";
 import { checkFunction } from "../kernels/call.js";
-import { withinGroupLimits } from "../runtime/limits.js";
+import { withinLimits } from "../runtime/limits.js";
 import { Operands } from "../runtime/operands.js";
 import { activeTracer, checkNotJitting } from "../runtime/tracer.js";
 import { Program } from "./program.js";
@@ -53,7 +53,7 @@ class Compiler {
   }
 
   #compile(args: unknown[], tokens: readonly unknown[], traced?: Program): Program | Plain {
-    return withinGroupLimits((maxGroupSize) => {
+    return withinLimits((maxGroupSize) => {
       const isGood = traced !== undefined && maxGroupSize === undefined;
       const program = isGood ? traced : this.#trace(args, tokens, maxGroupSize);
       if (program instanceof Program) program.compile();

@@ -6,9 +6,9 @@ import type { Traced } from "../../api/launch.js";
 import { unravel } from "../../ir/tensor.js";
 import type { Value } from "../../ir/value.js";
 import { apartFrom, mapInto, passThrough } from "../../kernels/map.js";
-import { stridedSource, tileInto, type Stored } from "../../kernels/pairwise.js";
+import { stridedSource, tileInto } from "../../kernels/pairwise.js";
 import { productFold, scaling } from "../../kernels/product.js";
-import { RUN, type Panel } from "../../kernels/panel.js";
+import { RUN, type Panel, type Stored } from "../../kernels/panel.js";
 import { range, sizeOf } from "../../layout/shape.js";
 import { reshaped } from "../../layout/strides.js";
 import {

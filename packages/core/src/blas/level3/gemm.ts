@@ -1,7 +1,7 @@
 import { checkArray, checkOptions, run } from "../../api/arguments.js";
-import type { GpuArray } from "../../api/array.js";
+import type { GpuArray, Precision, PrecisionOption } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import { multiplyInto } from "../../kernels/product.js";
+import { checkPrecision, multiplyInto } from "../../kernels/product.js";
 import {
   ANY_MATRIX,
   batchOf,
@@ -24,6 +24,7 @@ function planGemm(
   transA: Transposition,
   transB: Transposition,
   update: Update,
+  precision: Precision,
 ): GpuArray {
   const { operation } = planner;
   const dtype = commonDType(operation, { a, b, out: update.out });
@@ -36,7 +37,7 @@ function planGemm(
   };
   const right = applyTransposition(b, transB);
   const out = updateTarget(planner, update, dtype, batches, [m, right.shape[right.ndim - 1]]);
-  multiplyInto(planner, left, right, out, alphaOfSum(update.alpha, k), update.beta);
+  multiplyInto(planner, left, right, out, alphaOfSum(update.alpha, k), update.beta, precision);
   return out;
 }
 
@@ -44,9 +45,17 @@ function planGemm(
 export function gemm<D extends BlasDType>(
   a: GpuArray<D>,
   b: GpuArray<D>,
-  options?: UpdateOptions<D> & { readonly transA?: Transposition; readonly transB?: Transposition },
+  options?: UpdateOptions<D> &
+    PrecisionOption & { readonly transA?: Transposition; readonly transB?: Transposition },
 ): GpuArray<D> {
-  const checked = checkOptions("gemm", options, ["alpha", "beta", "out", "transA", "transB"]);
+  const checked = checkOptions("gemm", options, [
+    "alpha",
+    "beta",
+    "out",
+    "transA",
+    "transB",
+    "precision",
+  ]);
   const transA = checkTransposition("gemm", "transA", checked.transA);
   const transB = checkTransposition("gemm", "transB", checked.transB);
   return run(
@@ -57,5 +66,6 @@ export function gemm<D extends BlasDType>(
     transA,
     transB,
     checkUpdate("gemm", checked),
+    checkPrecision("gemm", checked.precision),
   ) as GpuArray<D>;
 }

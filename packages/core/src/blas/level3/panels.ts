@@ -4,8 +4,8 @@ import type { Traced } from "../../api/launch.js";
 import { realPart } from "../../ir/complex-parts.js";
 import { choose } from "../../ir/group.js";
 import type { Value } from "../../ir/value.js";
-import { openStrided, type Stored } from "../../kernels/pairwise.js";
-import { clampedAt, RUN, type Panel } from "../../kernels/panel.js";
+import { openStrided } from "../../kernels/pairwise.js";
+import { clampedAt, RUN, type Panel, type Stored } from "../../kernels/panel.js";
 import { range } from "../../layout/shape.js";
 import { conjugateIf, type Matrix } from "../formats.js";
 

@@ -2,10 +2,7 @@
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { apartFrom } from "../../kernels/map.js";
-import { stridedSource, tileInto } from "../../kernels/pairwise.js";
-import { productFold, scaling, swapLastAxes } from "../../kernels/product.js";
 import type { BlasDType } from "../arguments.js";
-import { openMirrored, openTriangular } from "./panels.js";
 import {
   fromLeft,
   runSided,
@@ -13,25 +10,13 @@ import {
   type SidedSymmetricOptions,
   type SidedTriangularOptions,
 } from "./sided.js";
+import { multiplyStructured } from "./structured-product.js";
 
 function planProduct(planner: Planner, ...args: SidedArguments): GpuArray {
   const [, , , { alpha, beta }] = args;
   const { matrix, source, target, out } = fromLeft(planner, ...args);
-  const { data, ...traits } = matrix;
-  const square = [...out.shape.slice(0, -2), matrix.rows, matrix.rows];
-  tileInto(planner, productFold, {
-    sources: [
-      {
-        array: apartFrom(planner, data, [out]).broadcastTo(square),
-        settings: traits,
-        open: matrix.structure === "triangular" ? openTriangular : openMirrored,
-      },
-      stridedSource(swapLastAxes(apartFrom(planner, source, [out]))),
-    ],
-    depth: matrix.rows,
-    outputs: [target],
-    extras: scaling(alpha, beta, target),
-  });
+  const [data, right] = [matrix.data, source].map((x) => apartFrom(planner, x, [out]));
+  multiplyStructured(planner, { matrix: { ...matrix, data }, source: right, target, alpha, beta });
   return out;
 }
 

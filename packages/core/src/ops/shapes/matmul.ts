@@ -1,14 +1,26 @@
 import { checkArray, checkOptions, checkOut, run } from "../../api/arguments.js";
-import type { GpuArray, MaybeArray, OutOption } from "../../api/array.js";
+import type {
+  GpuArray,
+  MaybeArray,
+  OutOption,
+  Precision,
+  PrecisionOption,
+} from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { CommonOf, Result } from "../../api/inference.js";
 import { promote } from "../../dtype/promotion.js";
 import { ShapeError, show } from "../../errors.js";
 import { resultArray } from "../../kernels/operands.js";
-import { multiplyInto } from "../../kernels/product.js";
+import { checkPrecision, multiplyInto, ONE, ZERO } from "../../kernels/product.js";
 import { broadcastShapes } from "../../layout/shape.js";
 
-function planMatmul(planner: Planner, a: GpuArray, b: GpuArray, out: MaybeArray): GpuArray {
+function planMatmul(
+  planner: Planner,
+  a: GpuArray,
+  b: GpuArray,
+  out: MaybeArray,
+  precision: Precision,
+): GpuArray {
   const { operation } = planner;
   const left = a.ndim === 1 ? a.slice(null) : a;
   const right = b.ndim === 1 ? b.slice(":", null) : b;
@@ -26,6 +38,9 @@ function planMatmul(planner: Planner, a: GpuArray, b: GpuArray, out: MaybeArray)
     left,
     right,
     result.slice("...", a.ndim > 1 ? ":" : null, b.ndim > 1 ? ":" : null),
+    ONE,
+    ZERO,
+    precision,
   );
   return result;
 }
@@ -37,15 +52,16 @@ function planMatmul(planner: Planner, a: GpuArray, b: GpuArray, out: MaybeArray)
 export function matmul<A extends GpuArray, B extends GpuArray, Out extends MaybeArray = undefined>(
   a: A,
   b: B,
-  options?: OutOption<Out>,
+  options?: OutOption<Out> & PrecisionOption,
 ): Result<CommonOf<[A, B]>, Out> {
-  const out = checkOut("matmul", checkOptions("matmul", options, ["out"]).out);
+  const { out, precision } = checkOptions("matmul", options, ["out", "precision"]);
   const result = run(
     "matmul",
     planMatmul,
     checkArray("matmul", "a", a),
     checkArray("matmul", "b", b),
-    out,
+    checkOut("matmul", out),
+    checkPrecision("matmul", precision),
   );
   return result as Result<CommonOf<[A, B]>, Out>;
 }

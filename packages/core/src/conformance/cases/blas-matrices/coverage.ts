@@ -38,6 +38,8 @@ export interface Routine {
   readonly profile?: ProfileName;
   /** By default all that BLAS has. */
   readonly dtypes?: readonly Float[];
+  /** Whether a large one goes through the general product. */
+  readonly hasLargeForm?: boolean;
   readonly check: (t: Trial, problem: Problem) => Promise<void>;
 }
 
@@ -116,6 +118,19 @@ export function casesOf(routine: Routine): Case[] {
       name: `${name} takes every combination of options, in batches`,
       profile: "stress",
       run: checking(() => crossed({ dtype, view: "offset", batch: [2], n: 35, other: 9 })),
+    })),
+    ...forDTypes(routine.hasLargeForm ? dtypes : [], [], (dtype) => ({
+      name: `${name} goes through the general product when it is large`,
+      profile: "stress",
+      run: checking((t) => [
+        ...(dtype === "complex64"
+          ? crossed({ dtype, view: "offset", batch: [], n: 129, other: 32 })
+          : []),
+        ...inTurn(t, dtype, [
+          [128, 32],
+          [197, 33],
+        ]).map((own) => ({ ...own, batch: [2] })),
+      ]),
     })),
     ...VIEWS.filter((view) => view !== "offset").map((view): Case => ({
       name: `${name} takes every combination of options, in ${view} views`,

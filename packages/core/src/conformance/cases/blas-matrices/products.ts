@@ -50,6 +50,7 @@ const gemm: Routine = {
 const mirrored = (name: "symm" | "hemm", structure: "symmetric" | "hermitian"): Routine => ({
   name,
   choices: { uplo: UPLOS, side: SIDES },
+  hasLargeForm: true,
   check(t, problem) {
     const { dtype, view, batch, n, uplo, side } = problem;
     const triangle = { format: "general", structure, uplo } as const;
@@ -76,6 +77,7 @@ const trmm: Routine = {
   name: "trmm",
   choices: { uplo: UPLOS, side: SIDES, diag: DIAGS, trans: TRANSPOSITIONS },
   quick: "float32",
+  hasLargeForm: true,
   check(t, problem) {
     const { dtype, view, n, uplo, side, diag, trans } = problem;
     const triangle = { format: "general", structure: "triangular", uplo, diag } as const;

@@ -124,6 +124,7 @@ export const cdistCases: Case[] = [
   },
   {
     name: "cdist: stretched tiles, whose last stage is whole or short",
+    tier: "full",
     run: (t) => checkLargeTiles(t, [264, 275], ["padded"]),
   },
   {

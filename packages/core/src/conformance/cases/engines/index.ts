@@ -5,6 +5,7 @@ import { elementwiseCases } from "./elementwise.js";
 import { matmulCases } from "./matmul.js";
 import { reductionCases } from "./reductions.js";
 import { tracingCases } from "./tracing.js";
+import { tensorCoreCases } from "./tensor-cores.js";
 
 export const cases = [
   ...elementwiseCases,
@@ -13,5 +14,6 @@ export const cases = [
   ...castCases,
   ...reductionCases,
   ...matmulCases,
+  ...tensorCoreCases,
   ...cdistCases,
 ];
