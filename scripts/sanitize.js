@@ -54,7 +54,7 @@ const CHECKERS = {
 
 /** Each engine, under the profiles that use shared memory and many passes. */
 const ENGINES =
-  "^(elementwise|reductions|matmul|cdist|knn|indexing|ordering|signal|random):.*(default|stress) profile";
+  "^(elementwise|reductions|matmul|cdist|knn|indexing|ordering|signal|random):.*(default|stress) profile|^knn:.* on hostile data, by euclidean";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,8 +1,8 @@
 // Nearest neighbours between two files of any size, one block of each on the device at a time.
 //
 // The results must not depend on the size of the blocks, down to the last bit that breaks a tie. So
-// every pair of rows has to be summed in one order: blocks are padded until they all go to the tiled
-// kernel, and the profile keeps that kernel from splitting rows to fill the device.
+// every pair of rows has to be summed in one order: blocks are padded until none goes to the reduction
+// engine, and the profile keeps the tiled kernel from splitting rows to fill the device.
 import {
   knn,
   OutOfMemoryError,
@@ -33,7 +33,7 @@ type Blocking = readonly [queries: number, data: number];
 const GRAIN = 16;
 const CHAIN = 2 ** 16;
 
-/** For points and for distances each, in a block. More would gain little speed. */
+/** For points and for results each, in a block. More would gain little speed. */
 const MOST_BYTES = 2 ** 27;
 
 /** A block must end soon enough for progress to show. */
@@ -59,8 +59,10 @@ function firstBlocking({ info }: Device, search: Search): Blocking {
   const { data, queries, k, precision, memoryLimit = Infinity } = search;
   const item = precision.dtype === "float32" ? 4 : 8;
   const room = Math.min(MOST_BYTES, info.limits.maxBufferBytes / 2, memoryLimit / 3);
+  // `knn` bounds its own temporaries, so the distances count only where memory is short.
+  const isShort = room < MOST_BYTES;
   const fits = ([m, n]: Blocking): boolean =>
-    Math.max((m + n) * data.width, m * n, 2 * m * k) * item <= room &&
+    Math.max((m + n) * data.width, isShort ? m * n : 0, 2 * m * k) * item <= room &&
     m * n * (data.width + GRAIN) <= MOST_TERMS[info.kind];
   let blocking: Blocking = [padded(queries.count), Math.min(padded(data.count), CHAIN)];
   for (let next = shrink(blocking); next && !fits(blocking); next = shrink(next)) blocking = next;

@@ -28,9 +28,15 @@ export interface Stretch {
 }
 
 /** The `part`th stretch of `span` elements. */
-export function stretchOf(rows: Tensor, row: Value, part: Value, span: Value): Stretch {
+export function stretchOf(
+  rows: Tensor,
+  row: Value,
+  part: Value,
+  span: Value,
+  length = rows.length(1),
+): Stretch {
   const start = part.mul(span);
-  return { row, start, stop: start.add(span.min(rows.length(1).sub(start))) };
+  return { row, start, stop: start.add(span.min(length.sub(start))) };
 }
 
 /** Has a group visit each element of a stretch, in no particular order. */

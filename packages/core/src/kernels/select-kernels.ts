@@ -1,4 +1,4 @@
-// The kernels of selection. An element's record is its `sortKey`, and then perhaps its column.
+// The kernels of selection. An element's record is its `sortKey`, and then perhaps its label.
 import type { GpuArray } from "../api/array.js";
 import type { Template, Traced } from "../api/launch.js";
 import type { Builder } from "../ir/builder.js";
@@ -33,9 +33,27 @@ export interface Digit {
   readonly bins: number;
 }
 
-/** A matrix whose rows are read in `parts` of `span` elements, each by one group. */
-export interface Parted {
+/** The elements to select among. */
+export interface Entries {
   readonly rows: GpuArray;
+  /** What breaks ties, in place of the columns: a uint32 for each element, distinct in its row. */
+  readonly labels?: GpuArray;
+  /** For each row, how many of its first elements take part. The others are never read. */
+  readonly lengths?: GpuArray;
+}
+
+export const lengthOf = ({ rows, lengths }: Traced<Entries>, row: Value): Value =>
+  lengths ? asIndex(lengths.at(row), row) : rows.length(1);
+
+export const recordAt = (
+  { labels }: Traced<Entries>,
+  [row, column]: readonly Value[],
+  x: Value,
+  direction: Direction,
+): Value[] => [...sortKey(x, direction), labels?.at(row, column) ?? column.astype("uint32")];
+
+/** Entries whose rows are read in `parts` of `span` elements, each by one group. */
+export interface Parted extends Entries {
   readonly parts: number;
   readonly span: number;
 }
@@ -45,10 +63,19 @@ export interface Reading {
   readonly width: number;
 }
 
-const recordOf = (x: Value, column: Value, direction: Direction): Value[] => [
-  ...sortKey(x, direction),
-  column.astype("uint32"),
-];
+/** Has a group visit the records of one part of a row. */
+function eachRecord(
+  k: Builder,
+  parted: Traced<Parted>,
+  [row, part]: readonly Value[],
+  { direction, width }: Reading,
+  visit: (record: Value[]) => void,
+): void {
+  const stretch = stretchOf(parted.rows, row, part, parted.span, lengthOf(parted, row));
+  eachElement(k, parted.rows, stretch, width, (x, column) =>
+    visit(recordAt(parted, [row, column], x, direction)),
+  );
+}
 
 /** Lowers a bound to the bin that holds the record sought. Bins count down from the bound. */
 function narrow(
@@ -92,17 +119,18 @@ function narrow(
 /** Counts by digit the records that agree with the bound in all the bits decided so far. */
 function countBins(
   k: Builder,
-  { rows, parts, span, from, shift, bits, slack }: Traced<Parted & Omit<Step, "to">>,
-  { direction, width, field, bins: length }: Reading & Digit,
+  step: Traced<Parted & Omit<Step, "to">>,
+  spec: Reading & Digit,
 ): { at: Value[]; bins: Bins } {
+  const { parts, from, shift, bits, slack } = step;
+  const { field, bins: length } = spec;
   const [row, part, rank] = unravel(k.group, [parts, parts, from.surplus.length(1)]);
   const at = [row, rank];
   const bins = new Bins(k, length);
   k.when(from.surplus.at(...at).gt(slack), () => {
     const bound = from.bound.map((own) => own.at(...at));
     const limit = constant(1, "uint32").shl(bits.astype("uint32"));
-    eachElement(k, rows, stretchOf(rows, row, part, span), width, (x, column) => {
-      const record = recordOf(x, column, direction);
+    eachRecord(k, step, [row, part], spec, (record) => {
       const bin = shiftedDown(bound[field].xor(record[field]), shift);
       const agrees = bound
         .slice(0, field)
@@ -161,11 +189,11 @@ interface Collecting extends Parted {
 /** Lists the records of each row that do not exceed its bound, in any order. */
 export const collect: Template<Collecting, Reading> = {
   name: "collect",
-  body(k, { rows, parts, span, bound, taken, output }, { direction, width }) {
+  body(k, args, reading) {
+    const { parts, bound, taken, output } = args;
     const [row, part] = unravel(k.group, [parts, parts]);
     const last = bound.map((field) => field.at(row));
-    eachElement(k, rows, stretchOf(rows, row, part, span), width, (x, column) => {
-      const record = recordOf(x, column, direction);
+    eachRecord(k, args, [row, part], reading, (record) => {
       k.when(precedes(last, record).not(), () => {
         const slot = asIndex(taken.storage.update("add", taken.locate([row]), 1), row);
         record.forEach((field, i) => output[i].set([row, slot], field));

@@ -4,24 +4,27 @@
 import type { GpuArray } from "../api/array.js";
 import type { Planner } from "../api/context.js";
 import { ScalarArgument, type Input } from "../api/launch.js";
-import { itemSize, type DType } from "../dtype/dtypes.js";
+import { isComplex, itemSize, type DType } from "../dtype/dtypes.js";
 import { constant } from "../ir/machine.js";
-import { ceilDiv, range } from "../layout/shape.js";
+import { WAVE } from "../layout/access.js";
+import { ceilDiv, floorToPowerOfTwo, range } from "../layout/shape.js";
 import { IN_FLIGHT, loadWidth } from "./digit-counts.js";
 import { copyOf, mapInto, zerosOf, type Compute } from "./map.js";
 import { layoutOf } from "./operands.js";
+import { keepLeaders, placesFor } from "./select-few.js";
 import {
   collect,
   countParts,
   narrowRows,
   narrowTotals,
+  type Entries,
   type Parted,
   type Reading,
   type Search,
 } from "./select-kernels.js";
-import { keyBits, keyDTypes, type Direction } from "./sort-keys.js";
+import { keyBits, keyDTypes, sortKey, type Direction } from "./sort-keys.js";
 import { paddingFor } from "./sort-tile.js";
-import { sortRows } from "./sort.js";
+import { orderRows, sortRows } from "./sort.js";
 
 /** Each rank takes passes of its own, and more than this many cost as much as a sort. */
 const MOST_RANKS = 4;
@@ -46,11 +49,12 @@ interface Sharing {
 
 function sharingFor(
   planner: Planner,
-  given: GpuArray,
+  entries: Entries,
   direction: Direction,
   ranks: number,
 ): Sharing {
   const { profile } = planner;
+  const { rows: given, lengths } = entries;
   const [count, length] = given.shape;
   // Each pass would read columns a cache line to the element.
   const isAcross = count > 1 && Math.abs(given.strides[1]) > 1;
@@ -62,8 +66,8 @@ function sharingFor(
   const wanted = Math.max(1, Math.floor(profile.fillingGroups / (count * ranks)));
   const span = grain * Math.max(ceilDiv(length, grain * wanted), profile.shortestChain);
   return {
-    parted: { rows, parts: ceilDiv(length, span), span },
-    reading: { direction, width: loadWidth(planner, rows) },
+    parted: { ...entries, rows, parts: ceilDiv(length, span), span },
+    reading: { direction, width: lengths ? 1 : loadWidth(planner, rows) },
     digitBits,
     groupSize,
   };
@@ -78,8 +82,11 @@ interface Field {
 const fieldsOf = (x: DType): Field[] => keyDTypes(x).map((dtype) => ({ dtype, bits: keyBits(x) }));
 
 /** A search that has decided nothing. */
-const start: Compute<{ last: number; fields: readonly Field[] }> = ([rank], { last, fields }) => [
-  last.sub(rank),
+const start: Compute<{ length: number; fields: readonly Field[] }> = (
+  [rank, own],
+  { length, fields },
+) => [
+  (own ?? length).sub(1).sub(rank),
   ...fields.map(({ dtype, bits }) =>
     constant(0, dtype)
       .not()
@@ -108,7 +115,8 @@ function search(
   const allTotals = parted.parts > 1 && zerosOf(planner, [passes.length, ...shape, bins], "uint32");
 
   let from: Search = { bound: fields.map(({ dtype }) => blank(dtype)), surplus: blank("int32") };
-  mapInto(planner, start, [ranks], [from.surplus, ...from.bound], { last: length - 1, fields });
+  const inputs = parted.lengths ? [ranks, parted.lengths.slice(":", null)] : [ranks];
+  mapInto(planner, start, inputs, [from.surplus, ...from.bound], { length, fields });
   for (const [i, { field, ...place }] of passes.entries()) {
     const step = { from, ...place, slack };
     const to = { field: blank(fields[field].dtype), surplus: blank("int32") };
@@ -137,29 +145,26 @@ function search(
  */
 export function selectKeys(planner: Planner, rows: GpuArray, ranks: Input): Search {
   const [, count = 1] = layoutOf(ranks).shape;
-  const sharing = sharingFor(planner, rows, "ascending", count);
+  const sharing = sharingFor(planner, { rows }, "ascending", count);
   return search(planner, sharing, fieldsOf(rows.dtype), { ranks, count, slack: -1 });
 }
 
 const padding: Compute<readonly DType[]> = (_, dtypes) =>
   paddingFor(dtypes.map((dtype) => ({ dtype })));
 
-/**
- * The columns of the first `count` elements of each row, in the order of a stable sort. Columns
- * break ties, so no two records are equal, and the order in which they are collected cannot show.
- */
-export function selectLeading(
+/** Labels break ties, so no two records are equal, and the order of collecting them cannot show. */
+function leadersByDigits(
   planner: Planner,
-  given: GpuArray,
+  entries: Entries,
   count: number,
   direction: Direction,
-): GpuArray {
-  const [rows, length] = given.shape;
-  const sharing = sharingFor(planner, given, direction, 1);
+): readonly GpuArray[] {
+  const [rows, length] = entries.rows.shape;
+  const sharing = sharingFor(planner, entries, direction, 1);
   const { parted, reading, groupSize } = sharing;
   const fields: Field[] = [
-    ...fieldsOf(given.dtype),
-    { dtype: "uint32", bits: Math.ceil(Math.log2(length)) },
+    ...fieldsOf(entries.rows.dtype),
+    { dtype: "uint32", bits: entries.labels ? 32 : Math.ceil(Math.log2(length)) },
   ];
   // A few more to sort cost less than another pass.
   const slack = 12 + Math.floor(count / 8);
@@ -174,5 +179,73 @@ export function selectLeading(
   mapInto(planner, padding, [], output, dtypes);
   const args = { ...parted, bound, taken: zerosOf(planner, [rows], "int32"), output };
   planner.launch(collect, { args, spec: reading, groups: rows * parted.parts, groupSize });
-  return sortRows(planner, output)[output.length - 1].slice(":", { stop: count });
+  return sortRows(planner, output);
+}
+
+/** Each pass leaves a list for each lane, and those are the next pass's entries. */
+function leadersInRegisters(
+  planner: Planner,
+  entries: Entries,
+  count: number,
+  direction: Direction,
+): readonly GpuArray[] {
+  const { groupSize, fillingGroups } = planner.profile;
+  const [rows, length] = entries.rows.shape;
+  const places = placesFor(count);
+  // Four lanes share a sector of memory. More are of use only to fill the device.
+  const wanted = Math.min(WAVE, Math.max(4, (groupSize * fillingGroups) / rows));
+  const lanes = floorToPowerOfTwo(Math.max(1, Math.min(wanted, groupSize, length / places / 6)));
+  const output = [...keyDTypes(entries.rows.dtype), "uint32" as const].map((dtype) =>
+    planner.allocate([rows, lanes * places], dtype),
+  );
+  planner.launch(keepLeaders, {
+    args: { ...entries, lanes, output },
+    spec: { direction, places },
+    groups: ceilDiv(rows * lanes, groupSize),
+  });
+  if (lanes === 1) return output;
+  return leadersInRegisters(planner, { rows: output[0], labels: output[1] }, count, "ascending");
+}
+
+export const keyOf: Compute<Direction> = ([x], direction) => sortKey(x, direction);
+
+function leadersBySorting(
+  planner: Planner,
+  { rows }: Entries,
+  _: number,
+  direction: Direction,
+): readonly GpuArray[] {
+  const keys = keyDTypes(rows.dtype).map((dtype) => planner.allocate(rows.shape, dtype));
+  mapInto(planner, keyOf, [rows], keys, direction);
+  return orderRows(planner, keys, keyBits(rows.dtype));
+}
+
+/** An insertion costs a step for each place, and on longer rows the passes by digit cost less. */
+const [MOST_PLACES, LONGEST_DEALT] = [16, 4096];
+
+/** Selection leaves its records to a slower sort than a whole row gets, so they must be few. */
+const LEAST_RATIO = 8;
+
+function methodFor(planner: Planner, entries: Entries, count: number): typeof leadersByDigits {
+  const { shape, dtype } = entries.rows;
+  if (count <= MOST_PLACES && shape[1] <= LONGEST_DEALT && !isComplex(dtype))
+    return leadersInRegisters;
+  const mustSelect = entries.labels ?? entries.lengths;
+  return mustSelect || (count * LEAST_RATIO <= shape[1] && isWorthSelecting(planner, shape))
+    ? leadersByDigits
+    : leadersBySorting;
+}
+
+/**
+ * The first `count` records of each row, in order: a matrix for each field of the `sortKey`, and
+ * then one of labels or columns. A row that has too few ends in records of all ones.
+ */
+export function selectLeading(
+  planner: Planner,
+  entries: Entries,
+  count: number,
+  direction: Direction = "ascending",
+): GpuArray[] {
+  const records = methodFor(planner, entries, count)(planner, entries, count, direction);
+  return records.map((field) => field.slice(":", { stop: count }));
 }

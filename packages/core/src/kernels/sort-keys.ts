@@ -1,8 +1,9 @@
 // Every dtype's order, as the order of unsigned integers. Comparing bits also keeps NaN and
 // subnormals in their places on devices whose float comparisons would not.
 import { isComplex, isFloat, isInexact, itemSize, kindOf, type DType } from "../dtype/dtypes.js";
+import { realOf } from "../dtype/promotion.js";
 import { choose } from "../ir/group.js";
-import { constant, split } from "../ir/machine.js";
+import { constant, join, split } from "../ir/machine.js";
 import { bitsOfFloat, floatOfBits, isNan, signBit } from "../ir/maths/bits.js";
 import type { Value } from "../ir/value.js";
 
@@ -47,11 +48,13 @@ function realKey(x: Value, direction: Direction): Value {
   return facing(direction, key, x.dtype);
 }
 
-/** A real element with this ascending `sortKey`. A float16 is given as a float32. */
-export function fromSortKey(key: Value, dtype: DType): Value {
-  const zero = keyOfZero(dtype);
+/** A real element with this `sortKey`. A float16 is given as a float32. */
+export function fromSortKey(given: Value, dtype: DType, direction: Direction = "ascending"): Value {
+  const [zero, key] = [keyOfZero(dtype), facing(direction, given, dtype)];
   if (!isFloat(dtype)) return key.sub(zero).astype(dtype);
-  return floatOfBits(key.ge(zero).select(key.xor(zero), key.neg()));
+  // NaN has one key in both directions.
+  const own = direction === "ascending" ? key : key.eq(0).select(given, key);
+  return floatOfBits(own.ge(zero).select(own.xor(zero), own.neg()));
 }
 
 /**
@@ -65,6 +68,16 @@ export function sortKey(x: Value, direction: Direction): Value[] {
   const [[reKey], [imKey]] = [sortKey(re, direction), sortKey(im, direction)];
   const ifReIsNumber = choose(isNan(im), [last.sub(1), reKey], [reKey, imKey]);
   return choose(isNan(re), [last, imKey], ifReIsNumber);
+}
+
+/** As `fromSortKey`, from the two fields of a complex number's key. */
+export function fromComplexKey(key: readonly Value[], dtype: DType, direction: Direction): Value {
+  const last = constant(0, key[0].dtype).not();
+  const parts = choose(key[0].eq(last.sub(1)), [key[1], last], key.slice(0, 2));
+  return join(
+    dtype,
+    parts.map((part) => fromSortKey(part, realOf(dtype), direction)),
+  );
 }
 
 /** Whether `a` is less than `b` in the first field where they differ. */
@@ -98,7 +111,7 @@ export function sortCode(x: Value, direction: Direction): Value {
 }
 
 export function fromSortCode(code: Value, dtype: DType, direction: Direction): Value {
-  if (!isFloat(dtype)) return fromSortKey(facing(direction, code, dtype), dtype);
+  if (!isFloat(dtype)) return fromSortKey(code, dtype, direction);
   const { sign, fraction } = marksOf(code.dtype);
   const key = code.add(fraction);
   const bits = key

@@ -19,7 +19,7 @@ import {
 } from "./measure.js";
 
 /** The matrices of distances between the rows of two arrays. */
-export interface Pairs {
+interface Pairs {
   readonly batch: Shape;
   readonly m: number;
   readonly n: number;

@@ -1,18 +1,18 @@
-// Nearest neighbours: the tiled engine fills one bounded block of distances at a time, and only the
-// best of each block outlive it.
+// Nearest neighbours: chooses a method, and hands it blocks that keep its memory within bounds.
 import { checkArray, checkInteger, checkOptions, results, run } from "../../api/arguments.js";
 import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import type { Results } from "../../api/inference.js";
-import type { Profile } from "../../api/profile.js";
-import { itemSize } from "../../dtype/dtypes.js";
+import { isComplex, type DType } from "../../dtype/dtypes.js";
 import { workingOf } from "../../dtype/promotion.js";
 import { ShapeError } from "../../errors.js";
 import type { IndexDType } from "../../ir/builder.js";
-import { mapInto, passThrough } from "../../kernels/map.js";
+import { mapInto, passThrough, type Compute } from "../../kernels/map.js";
 import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
-import { ceilDiv, range, sizeOf } from "../../layout/shape.js";
-import { checkPairs, distancesInto, type Pairs } from "./cdist.js";
+import { fromComplexKey, fromSortKey, type Direction } from "../../kernels/sort-keys.js";
+import { sortRows } from "../../kernels/sort.js";
+import { range, sizeOf } from "../../layout/shape.js";
+import { checkPairs } from "./cdist.js";
 import {
   checkMetric,
   METRIC_OPTIONS,
@@ -22,53 +22,85 @@ import {
   type MetricOptions,
 } from "./measure.js";
 import { SIMILARITIES } from "./metrics.js";
-import { RUN, Selection, type Shortlists } from "./shortlists.js";
+import { byCells } from "./search/cells.js";
+import { byMatrix } from "./search/matrix.js";
+import { blocksOf, rowsOf, type Method, type Records, type Search } from "./search/method.js";
+import { byScreening } from "./search/screen.js";
+import { byStreaming } from "./search/stream.js";
 
-/** The longest list that one thread keeps sorted by insertion. */
-const LONGEST_LIST = 64;
+const moved: Compute<number> = (values, first) =>
+  values.with(-1, values[values.length - 1].astype("uint64").add(first.astype("uint64")));
 
-/** Merged lists set a bar that few later rows pass, so each stretch can be this much longer. */
-const GROWTH = 3;
-
-/** How the matrix of distances is cut up. */
-interface Blocking {
-  /** The queries and the rows of data in a block. */
-  readonly height: number;
-  readonly width: number;
-  /** The lists that each query has, and the most rows of data that they see before they are merged. */
-  readonly lanes: number;
-  readonly span: number;
+/** The best `k` of some records, and of others whose labels count from `first`. */
+function merged(
+  planner: Planner,
+  k: number,
+  [kept, found]: readonly Records[],
+  first: number,
+  indexDType: DType,
+): Records {
+  const [rows, count] = kept[0].shape;
+  const both = kept
+    .map(({ dtype }) => dtype)
+    .with(-1, indexDType)
+    .map((dtype) => planner.allocate([rows, count + found[0].shape[1]], dtype));
+  const [before, after] = [{ stop: count }, { start: count }].map((columns) =>
+    both.map((field) => field.slice(":", columns)),
+  );
+  mapInto(planner, passThrough, kept, before);
+  mapInto(planner, moved, found, after, first);
+  return sortRows(planner, both).map((field) => field.slice(":", { stop: k }));
 }
 
-const powerOfTwo = (round: (x: number) => number, x: number): number =>
-  2 ** round(Math.log2(Math.max(1, x)));
+const decoded: Compute<readonly [DType, Direction]> = (record, [dtype, direction]) => [
+  isComplex(dtype)
+    ? fromComplexKey(record, dtype, direction)
+    : fromSortKey(record[0], dtype, direction),
+  record[record.length - 1],
+];
 
-function blockingFor(profile: Profile, { batch, m, n, dtype }: Pairs, k: number): Blocking {
-  const { fillingGroups, groupSize, longestChain } = profile;
-  const isShort = k <= LONGEST_LIST;
-  // On a GPU a block is 64 MiB. Sorting one takes more room than sifting it, so then it is less.
-  const bytes = fillingGroups * longestChain * (isShort ? 256 : 64);
-  const cells = bytes / Math.max(4, itemSize(dtype)) / sizeOf(batch);
-  const height = Math.min(m, powerOfTwo(Math.floor, Math.min(2 * Math.sqrt(cells), cells / 4 / k)));
-  const widest = Math.max(RUN, powerOfTwo(Math.floor, cells / height));
-  const grain = Math.min(widest, profile.tileThreads * profile.tileResults);
-  const width = Math.min(n, grain * ceilDiv(n, grain * ceilDiv(n, widest)));
-  // A list that is shorter than k may drop nothing, so it sees no more than it holds.
-  if (!isShort)
-    return { height, width, lanes: powerOfTwo(Math.ceil, width / LONGEST_LIST), span: width };
+/** The arrays all have the same batch axes. */
+function searchInto(
+  planner: Planner,
+  search: Search,
+  [queries, data, ...outputs]: readonly GpuArray[],
+): void {
+  const [m, depth] = queries.shape.slice(-2);
+  const n = data.shape[data.ndim - 2];
+  const sizes = { batch: sizeOf(queries.shape.slice(0, -2)), m, n, depth };
+  const dtypes = [queries.dtype, data.dtype];
+  // The key of a complex distance has two fields, which only a stored matrix can rank.
+  const isReal = !isComplex(search.dtype);
+  const streaming = isReal ? byStreaming(planner, search, sizes, dtypes) : undefined;
+  const screening = streaming ? undefined : byScreening(planner, search, sizes, dtypes);
+  if (screening && queries.ndim > 2) {
+    for (const i of range(queries.shape[0]))
+      searchInto(
+        planner,
+        search,
+        [queries, data, ...outputs].map((x) => x.slice(i)),
+      );
+    return;
+  }
+  const method: Method =
+    streaming ??
+    screening ??
+    (isReal ? byCells(planner, search, sizes) : undefined) ??
+    byMatrix(planner, search, sizes);
 
-  // Few lanes fill up soon with candidates that are hard to beat, but they must occupy the device.
-  const toFill = (fillingGroups * groupSize) / 2 / (sizeOf(batch) * height);
-  const wanted = Math.min(Math.max(toFill, width / longestChain), width / Math.max(k, RUN));
-  return { height, width, lanes: powerOfTwo(Math.floor, wanted), span: n };
+  for (const block of blocksOf(m, method.height)) {
+    const some = rowsOf(queries, block);
+    const [head, ...rest] = blocksOf(n, method.width);
+    let kept = method.find(some, data, head);
+    for (const stretch of rest) {
+      const lists = [kept, method.find(some, data, stretch)];
+      kept = merged(planner, search.k, lists, stretch.start, n < 2 ** 32 ? "uint32" : "uint64");
+    }
+    const targets = outputs.map((output) => rowsOf(output, block));
+    const records = kept.map((field) => field.reshape(targets[0].shape));
+    mapInto(planner, decoded, records, targets, [search.dtype, search.direction] as const);
+  }
 }
-
-/** 0, `step`, and so on, below `stop`. */
-const startsBelow = (stop: number, step: number): number[] =>
-  range(ceilDiv(stop, step)).map((i) => i * step);
-
-const rowsOf = (x: GpuArray, start: number, count: number): GpuArray =>
-  x.slice("...", { start, stop: start + count }, ":");
 
 function planKnn(
   planner: Planner,
@@ -82,53 +114,24 @@ function planKnn(
     const found = planKnn(planner, queries.slice(null), data, k, measure, indexDType);
     return found.map((part) => part.slice("...", 0, ":"));
   }
-  const pairs = checkPairs(planner, queries, data, measure);
-  const { batch, m, n } = pairs;
+  const { batch, m, n, dtype } = checkPairs(planner, queries, data, measure);
   if (k > n) throw new ShapeError(`knn: k is ${k}, but data has ${n} rows. Ask for no more.`);
   if (indexDType === "int32") checkCountable(planner, [data], -2);
-  const outputs = [pairs.dtype, indexDType].map((own) => planner.allocate([...batch, m, k], own));
+  const outputs = [dtype, indexDType].map((own) => planner.allocate([...batch, m, k], own));
   if (outputs[0].size === 0) return outputs;
 
-  const best = SIMILARITIES.includes(measure.fold) ? "max" : "min";
+  const direction = SIMILARITIES.includes(measure.fold) ? "descending" : "ascending";
   // Distances that float16 would round to one value, or to infinity, still rank apart.
-  const dtype = workingOf(pairs.dtype);
-  const selection = new Selection(planner, best, k, [dtype, indexDType]);
-  const { height, width, lanes, span } = blockingFor(planner.profile, pairs, k);
-  const pitch = ceilDiv(width, RUN) * RUN;
-
-  const nearestTo = (some: GpuArray): Shortlists => {
-    const shape = [...batch, some.shape[some.ndim - 2]];
-    const padded = planner.allocate([...shape, pitch], dtype);
-    const block = padded.slice("...", { stop: width });
-    const candidates = padded.reshape([-1, pitch]).slice(":", { stop: width });
-    const sift = (first: number, stop: number, kept?: Shortlists): Shortlists => {
-      const lists = selection.blank([sizeOf(shape), lanes, Math.min(k, LONGEST_LIST)]);
-      for (const start of startsBelow(stop - first, width).map((offset) => first + offset)) {
-        // The last block goes back to be as wide as the others, so that equal rows round alike.
-        const firstIndex = Math.min(start, n - width);
-        distancesInto(planner, measure, some, rowsOf(data, firstIndex, width), block);
-        selection.offer(lists, { candidates, firstIndex, skipped: start - firstIndex }, kept);
-      }
-      return selection.mergeLanes(lists);
-    };
-    let kept = sift(0, width);
-    for (let first = width, stop; first < n; first = stop) {
-      stop = Math.min(n, first + Math.min(span, GROWTH * first));
-      kept = selection.merge(kept, sift(first, stop, kept));
-    }
-    return kept;
-  };
-
-  for (const start of startsBelow(m, height)) {
-    const targets = outputs.map((output) => rowsOf(output, start, height));
-    const nearest = nearestTo(rowsOf(queries, start, height));
-    mapInto(
-      planner,
-      passThrough,
-      nearest.map((part) => part.reshape(targets[0].shape)),
-      targets,
-    );
-  }
+  const search = { ...measure, k, direction, dtype: workingOf(dtype) } as const;
+  const arrays = [queries, data, ...outputs];
+  // Queries that all meet the same data are one set, whatever their batch axes.
+  const isShared = sizeOf(data.shape.slice(0, -2)) === 1;
+  const laid = arrays.map((x) =>
+    isShared
+      ? x.reshape([sizeOf(x.shape.slice(0, -1)), x.shape[x.ndim - 1]])
+      : x.broadcastTo([...batch, ...x.shape.slice(-2)]),
+  );
+  searchInto(planner, search, laid);
   return outputs;
 }
 

@@ -3,13 +3,13 @@ import type { GpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
 import { isComplex, type DType } from "../../dtype/dtypes.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
+import { keyOf } from "../../kernels/select.js";
 import {
   codeOrder,
   fromSortCode,
   keyBits,
   keyDTypes,
   sortCode,
-  sortKey,
   type Direction,
 } from "../../kernels/sort-keys.js";
 import { orderRows, sortRows } from "../../kernels/sort.js";
@@ -37,7 +37,6 @@ export function fromRows(rows: GpuArray, shape: Shape, axis: number): GpuArray {
   return lines.transpose(axes.map((_, i) => axes.indexOf(i)));
 }
 
-const keyOf: Compute<Direction> = ([x], direction) => sortKey(x, direction);
 const codeOf: Compute<Direction> = ([x], direction) => [sortCode(x, direction)];
 export const elementOf: Compute<readonly [DType, Direction]> = ([code], [dtype, direction]) => [
   fromSortCode(code, dtype, direction),

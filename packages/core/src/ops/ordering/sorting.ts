@@ -16,8 +16,8 @@ import type { IndexDType } from "../../ir/builder.js";
 import { mapInto, passThrough } from "../../kernels/map.js";
 import { resultArray } from "../../kernels/operands.js";
 import { checkCountable, checkIndexDType } from "../../kernels/reduction.js";
-import { isWorthSelecting, selectLeading } from "../../kernels/select.js";
-import { checkAxis, range } from "../../layout/shape.js";
+import { selectLeading } from "../../kernels/select.js";
+import { checkAxis } from "../../layout/shape.js";
 import { takeAlongInto } from "../indexing/gather.js";
 import type { AxisOption } from "../indexing/selection.js";
 import { asRows, fromRows, orderOf, sortInto, type Ranking } from "./lines.js";
@@ -59,17 +59,6 @@ function planArgsort(
   return indices;
 }
 
-/** Selection leaves its elements to a slower sort than a whole line gets, so they must be few. */
-const LEAST_RATIO = 8;
-
-function leadersOf(planner: Planner, x: GpuArray, ranking: Ranking, k: number): GpuArray {
-  const { axis, direction } = ranking;
-  const length = x.shape[axis];
-  if (k * LEAST_RATIO > length || !isWorthSelecting(planner, [x.size / length, length]))
-    return orderOf(planner, x, ranking).slice(...range(axis).map(() => ":"), { stop: k });
-  return fromRows(selectLeading(planner, asRows(x, [axis]), k, direction), x.shape, axis);
-}
-
 function planTopk(
   planner: Planner,
   x: GpuArray,
@@ -77,13 +66,15 @@ function planTopk(
   k: number,
   dtype: IndexDType,
 ): Record<"values" | "indices", GpuArray> {
-  const { axis } = ranking;
+  const { axis, direction } = ranking;
   if (dtype === "int32") checkCountable(planner, [x], axis);
   const [values, indices] = [x.dtype, dtype].map((own) =>
     planner.allocate(x.shape.with(axis, k), own),
   );
   if (values.size > 0) {
-    mapInto(planner, passThrough, [leadersOf(planner, x, ranking, k)], [indices]);
+    const records = selectLeading(planner, { rows: asRows(x, [axis]) }, k, direction);
+    const columns = fromRows(records[records.length - 1], x.shape, axis);
+    mapInto(planner, passThrough, [columns], [indices]);
     takeAlongInto(planner, x, indices, axis, values);
   }
   return { values, indices };

@@ -1,5 +1,6 @@
 import type { Case } from "../../case.js";
 import { metricCases } from "./metrics.js";
 import { neighbourCases } from "./neighbours.js";
+import { searchCases } from "./search.js";
 
-export const cases: Case[] = [...metricCases, ...neighbourCases];
+export const cases: Case[] = [...metricCases, ...neighbourCases, ...searchCases];

@@ -162,6 +162,45 @@ export const scatteringCases: Case[] = [
       await t.expect(addAt(t.array(x), by, given), folded(x, indices, values.values, plus));
     },
   },
+  ...forDTypes(["float32", "float16", "complex64", "int64"], [], (dtype) => ({
+    name: "scatter: many long slices are folded, however the indices are skewed",
+    profile: "stress",
+    async run(t) {
+      const whole = (shape: number[]): HostArray =>
+        HostArray.from(dtype, shape, () => stored(t.random.integer(-3, 4), dtype));
+      const [x, values] = [whole([2, 50, 17]), whole([2, 331, 17])];
+      for (const indices of patternsOf(t, 50, 331)) {
+        const sums = HostArray.from(dtype, x.shape, (i, j, k) =>
+          indices.reduce(
+            (sum, at, n) => (at === j ? plus(sum, values.at(i, n, k)) : sum),
+            x.at(i, j, k),
+          ),
+        );
+        const given = t.array(values, "transposed");
+        await t.expect(addAt(t.array(x), ints(t, indices), given, { axis: 1 }), sums);
+      }
+    },
+  })),
+  {
+    name: "scatter: many long slices may be the array's own, and one of their indices bad",
+    tier: "full",
+    async run(t) {
+      const rows = (row: (i: number) => number): HostArray =>
+        HostArray.from("float32", [200, 40], row);
+      const [x, y] = [0, 1].map(() => t.array(rows((i) => i)));
+      const reversed = range(200).reverse();
+      await t.expect(
+        addAt(x, ints(t, reversed), x),
+        rows(() => 199),
+      );
+      await t.expect(
+        minimumAt(y, ints(t, reversed), y),
+        rows((i) => Math.min(i, 199 - i)),
+      );
+      await t.rejects(IndexError, /200/, addAt(x, ints(t, reversed.with(5, 200)), y).data());
+      await t.rejects(IndexError, /200/, t.device.synchronize());
+    },
+  },
   {
     name: "scatter: int32 is updated in place through views, along any axis, and from itself",
     tier: "full",
