@@ -11,7 +11,7 @@ const doing =
     operations.includes(workload.operation);
 
 const isFusable = doing(
-  ...["permute", "fused", "maxAndArgmax", "cosine", "cdist", "knn"],
+  ...["permute", "fused", "maxAndArgmax", "cosine", "cdist", "knn", "kMeans"],
   ...["gemv", "gemvBatch", "gerBatch"],
 );
 
@@ -44,7 +44,7 @@ const pytorch = (mode, label) => ({
  */
 export const ROSTER = {
   cuda: ours("cuda"),
-  "cuda-no-cublas": { ...ours("cuda", "no-cublas"), takes: doing("matmul") },
+  "cuda-no-cublas": { ...ours("cuda", "no-cublas"), takes: doing("matmul", "tf32Matmul") },
   opencl: ours("opencl"),
   webgpu: ours("webgpu"),
   cpu: ours("cpu"),
@@ -83,6 +83,7 @@ export function defaultRunners({ on, suite }) {
   if (suite === "counting") return ["cuda", "opencl", "webgpu", "pytorch", "cupy", "jax"];
   if (["linalg", "fft", "sparse"].includes(suite))
     return ["cuda", "opencl", "webgpu", "pytorch", "cupy"];
+  if (suite === "search") return ["cuda", "opencl", "webgpu", "pytorch", "pytorch-compiled"];
   if (suite === "programs") {
     return ["cuda", "opencl", "webgpu", "pytorch", "pytorch-compiled", "pytorch-graphed", "jax"];
   }

@@ -24,6 +24,14 @@ def chain(a, b, count):
     return a
 
 
+def tf32_matmul(a, b):
+    torch.backends.cuda.matmul.allow_tf32 = True
+    try:
+        return a @ b
+    finally:
+        torch.backends.cuda.matmul.allow_tf32 = False
+
+
 def cdist(a, b, metric, by=None):
     if by == "differences":
         return torch.cdist(a, b, compute_mode="donot_use_mm_for_euclid_dist")
@@ -57,6 +65,23 @@ def histogram(x, weights=None, *, bins):
     if weights is None:
         return torch.histc(x, bins, 0, 1)
     return torch.bincount((x * bins).int(), weights, bins)
+
+
+def knn(a, b, k, metric):
+    if metric == "dot":
+        return tuple((a @ b.T).topk(k))
+    if metric == "cosine":
+        a, b = (torch.nn.functional.normalize(x) for x in (a, b))
+        values, indices = (a @ b.T).topk(k)
+        return 1 - values, indices
+    return tuple(torch.cdist(a, b).topk(k, largest=False))
+
+
+def k_means(x, centres):
+    values, labels = torch.cdist(x, centres).min(1)
+    sums = torch.zeros_like(centres).index_add_(0, labels, x)
+    sizes = torch.zeros_like(centres[:, 0]).index_add_(0, labels, torch.ones_like(values))
+    return values[:, None], sums / sizes[:, None], sums.sum(0)
 
 
 def in_place(program):
@@ -110,11 +135,13 @@ EAGER = {
     "median": lambda a: a.median() if a.ndim == 1 else a.median(-1).values,
     "unique": torch.unique,
     "matmul": torch.matmul,
+    "tf32Matmul": tf32_matmul,
     "gemv": torch.mv,
     "gemvBatch": lambda a, x: torch.bmm(a, x[:, :, None])[:, :, 0],
     "gerBatch": lambda a, x, y: a.addcmul_(x[:, :, None], y[:, None]),
     "cdist": cdist,
-    "knn": lambda a, b, k: tuple(torch.cdist(a, b).topk(k, largest=False)),
+    "knn": knn,
+    "kMeans": k_means,
     "sinkhorn": sinkhorn,
     "upload": lambda a: a.to(DEVICE, copy=True),
     "download": lambda a: a.to("cpu", copy=True),

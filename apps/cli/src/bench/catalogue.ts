@@ -4,12 +4,13 @@ import { fft } from "./suites/fft.js";
 import { linalg } from "./suites/linalg.js";
 import { programs } from "./suites/programs.js";
 import { shrunkBy } from "./suites/scale.js";
+import { search } from "./suites/search.js";
 import { sparse } from "./suites/sparse.js";
 import { sweep } from "./suites/sweep.js";
 import { targets, yardsticks } from "./suites/targets.js";
 import type { Work, Workload } from "./workload.js";
 
-const SUITES = { targets, sweep, programs, counting, linalg, fft, sparse };
+const SUITES = { targets, sweep, programs, counting, linalg, fft, sparse, search };
 
 export type SuiteName = keyof typeof SUITES;
 

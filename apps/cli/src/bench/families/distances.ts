@@ -1,4 +1,4 @@
-import { cdist, knn } from "@gpuarray/core";
+import { cdist } from "@gpuarray/core";
 import { input, total, type Elements } from "../inputs.js";
 import { byElement, TOLERANCE } from "../probes.js";
 import { calling, type Workload } from "../workload.js";
@@ -32,23 +32,3 @@ export function allPairsByDifferences(n: number, depth: number): Workload {
   const options = { ...usual.options, by: "differences" };
   return { ...usual, name: `${usual.name}, peers by differences`, options };
 }
-
-export const nearest = (queries: number, n: number, depth: number, k: number): Workload => ({
-  name: `knn, k = ${k}, ${queries} in ${n}×${depth}`,
-  operation: "knn",
-  options: { k },
-  inputs: [input([queries, depth]), input([n, depth])],
-  work: { flops: 3 * queries * n * depth },
-  weighed: true,
-  start: calling((a, b) => knn(a, b, k)),
-  oracle([a, b], pick) {
-    const i = pick(queries);
-    const distances = new Float64Array(n).map((_, j) => METRICS.euclidean(a, i, b, j, depth));
-    const best = [...distances.toSorted().subarray(0, k)];
-    const tolerance = TOLERANCE.float32;
-    return [
-      ...best.map((value, rank) => ({ output: 0, index: [i, rank], value, tolerance })),
-      { output: 1, index: [i, 0], value: distances.indexOf(best[0]), tolerance: 0 },
-    ];
-  },
-});

@@ -3,10 +3,10 @@ import { bytesOf, describe, input, shapeOf, total, type Input } from "../inputs.
 import { byElement, TOLERANCE } from "../probes.js";
 import { calling, floats, type Workload } from "../workload.js";
 
-export function matmul(x: Input, y = x): Workload {
+export function matmul(x: Input, y = x, unit = TOLERANCE[x.dtype]): Workload {
   const [[m, k], [, n]] = [shapeOf(x), shapeOf(y)];
   // Vendors' kernels may add a long row from left to right, so the error grows with its length.
-  const tolerance = TOLERANCE[x.dtype] * Math.max(1, Math.sqrt(k / 2 ** 14));
+  const tolerance = unit * Math.max(1, Math.sqrt(k / 2 ** 14));
   return {
     name: `matmul ${describe(x)}${y === x ? "" : ` by ${describe(y)}`}`,
     operation: "matmul",
@@ -16,6 +16,14 @@ export function matmul(x: Input, y = x): Workload {
     oracle: byElement([m, n], tolerance, ([a, b], i, j) => total(k, (p) => a(i, p) * b(p, j))),
   };
 }
+
+/** Its factors keep as many bits as float16's. */
+export const tf32Matmul = (x: Input): Workload => ({
+  ...matmul(x, x, TOLERANCE.float16),
+  name: `matmul ${describe(x)}, tf32`,
+  operation: "tf32Matmul",
+  start: calling((a, b) => a.matmul(b, { precision: "tf32" })),
+});
 
 export const gemv = (n: number): Workload => ({
   name: `gemv ${n}×${n}`,

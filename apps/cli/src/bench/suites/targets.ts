@@ -1,7 +1,8 @@
 // The workloads that the project has set itself a speed for.
-import { allPairs, allPairsByDifferences, nearest } from "../families/distances.js";
+import { allPairs, allPairsByDifferences } from "../families/distances.js";
 import { add, chainedAdds, copy, fused, normal, takeRows } from "../families/elementwise.js";
-import { gbmv, gemv, gemvBatch, gerBatch, matmul } from "../families/products.js";
+import { nearest } from "../families/neighbours.js";
+import { gbmv, gemv, gemvBatch, gerBatch, matmul, tf32Matmul } from "../families/products.js";
 import { cosineOfRows, maxAlong, sum, sumAlong, sumOnHost } from "../families/reductions.js";
 import { sinkhorn } from "../families/sinkhorn.js";
 import { download, upload } from "../families/transfers.js";
@@ -25,6 +26,9 @@ const cpu = (ratio: number): Target => ({ runner: "cpu", against: ["loops"], rat
 
 const portable = (ratio: number, against: string[]): Target[] =>
   PORTABLE.map((runner) => ({ runner, against, ratio }));
+
+const withoutCublas = (ratio: number): Target[] =>
+  ["cuda-no-cublas", "opencl"].map((runner) => ({ ...cuda(ratio), runner }));
 
 /** What OpenCL and WebGPU should reach of our CUDA. */
 export const shares = (webgpu: number): Target[] => [
@@ -81,14 +85,18 @@ export function targets(scale: Scale): Workload[] {
     aim(gerBatch(batch, 64), memoryBound(1.2)),
     aim(gbmv(scale.count(2 ** 20), 16), shareOf(bytes, 0.6, ["cuda", ...PORTABLE])),
     flops,
-    aim(matmul(input([m, m], { dtype: "float64" })), cuda(0.98)),
-    aim(matmul(input([m, m], { dtype: "float16" })), cuda(0.98)),
+    aim(matmul(input([m, m], { dtype: "float64" })), cuda(0.98), withoutCublas(0.6)),
+    aim(matmul(input([m, m], { dtype: "float16" })), cuda(0.98), withoutCublas(0.45), {
+      ...cuda(0.27),
+      runner: "webgpu",
+    }),
+    tf32Matmul(plain),
     ...awkwardProducts.map((product) => aim(product, shareOf(flops, 0.8, PORTABLE))),
     aim(allPairs(n, 128, "manhattan"), cuda(5), portable(0.7, ["cuda"])),
     aim(allPairs(n, 128, "euclidean"), cuda(1), portable(0.7, ["cuda"])),
     aim(allPairsByDifferences(n, 128), cuda(5)),
     aim(
-      nearest(n, scale.side(262_144), 128, 10),
+      nearest(n, input([scale.side(262_144), 128]), 10),
       { ...cuda(1.5), mostExtraBytes: 256e6 },
       portable(0.7, ["cuda"]),
     ),
