@@ -1,4 +1,4 @@
-// A barrier that orders buffers costs some GPUs several times as much as one for shared memory.
+// A barrier that orders buffers also fences device memory, and in WGSL is two barriers.
 import type { Block, Extension, Kernel, Statement } from "./nodes.js";
 import { flatten, mapBlocks, memoriesWritten } from "./walk.js";
 

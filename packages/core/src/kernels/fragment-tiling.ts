@@ -68,6 +68,7 @@ export function fragmentTilingFor(
     const [sides, threads] = [[down * part[0], across * part[1]], down * across * shape.threads];
     return { shape, sides, part, depth: 2 * shape.k, threads, residentGroups };
   }).filter(
+    // The kernel keeps one more cell beside the tile.
     (own) =>
       own.threads <= limits.maxGroupSize && sharedCells(own) * cellBytes < limits.maxSharedBytes,
   );
