@@ -18,6 +18,7 @@ const isFusable = doing(
 const isProgram = doing(
   ...["heat", "allenCahn", "blackScholes", "layerNormGelu", "rmsNorm", "crossEntropy"],
   ...["nBody", "gaussian", "softMinimum", "attention", "sgd", "adam"],
+  ...["sgdByGrad", "gaussianGradient", "crossEntropyGradient", "softMinimumGradient"],
 );
 
 const isCounting = doing("bincount", "histogram", "topk", "median", "unique");

@@ -25,7 +25,7 @@ function judge(target, row, reports) {
 function judgeLimit(limit, row, { rows }) {
   const { launches, microseconds = 0, workload, timesForEachLaunch } = limit;
   const other = workload ? rows.find(({ name }) => name === workload)?.microseconds : 0;
-  const times = timesForEachLaunch ? timesForEachLaunch * row.launches : 1;
+  const times = timesForEachLaunch ? timesForEachLaunch * row.launches : (limit.times ?? 1);
   const most = launches ?? microseconds + times * other;
   if (row.error) return { limit, most, isMet: false };
   if (Number.isNaN(most)) return { limit, most };

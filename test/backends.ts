@@ -1,5 +1,6 @@
 import { defineConformanceTests } from "@gpuarray/core/conformance";
 import { cases } from "@gpuarray/cli/cases";
+import { openDevice as reference } from "@gpuarray/cpu";
 import { afterAll, describe, inject, test } from "vitest";
 
 const load = (name) => import(`@gpuarray/${name}`);
@@ -13,6 +14,6 @@ export function describeOn(name, define) {
 export function testConformance(name, { filter, ...deviceOptions } = {}) {
   describeOn(name, ({ openDevice }) => {
     const open = (options) => openDevice({ ...options, ...deviceOptions });
-    defineConformanceTests({ test, afterAll }, open, { filter, cases });
+    defineConformanceTests({ test, afterAll }, open, { filter, cases, reference });
   });
 }

@@ -9,7 +9,7 @@ BLUR = 0.1
 ROWS = {"axis": -1, "keepdims": True}
 
 
-def programs_in(xp, *, erf, softmax, logsumexp, take_along_axis, arange):
+def programs_in(xp, *, erf, softmax, logsumexp, take_along_axis, arange, grad):
     """Each program by its name. One that updates its first inputs returns their new values."""
 
     def heat(u):
@@ -69,6 +69,20 @@ def programs_in(xp, *, erf, softmax, logsumexp, take_along_axis, arange):
         gradients = x.T @ d_hidden, d_hidden.sum(0), h.T @ d_logits, d_logits.sum(0)
         return tuple(w - g * LEARNING_RATE for w, g in zip((w1, b1, w2, b2), gradients))
 
+    def loss(parameters, x, labels):
+        w1, b1, w2, b2 = parameters
+        logits = (x @ w1 + b1).clip(min=0) @ w2 + b2
+        picked = xp.where(labels == arange(len(b2)), logits, 0).sum(-1)
+        return (logsumexp(logits, -1) - picked).mean()
+
+    def sgd_by_grad(w1, b1, w2, b2, x, labels):
+        parameters = w1, b1, w2, b2
+        gradients = grad(loss)(parameters, x, labels)
+        return tuple(w - g * LEARNING_RATE for w, g in zip(parameters, gradients))
+
+    def gradient_of(program, argnums):
+        return grad(lambda *arrays: program(*arrays).sum(), argnums=argnums)
+
     def adam(*arrays):
         states = ()
         for i, g in enumerate(arrays[-len(arrays) // 4 :]):
@@ -90,5 +104,9 @@ def programs_in(xp, *, erf, softmax, logsumexp, take_along_axis, arange):
         "softMinimum": soft_minimum,
         "attention": attention,
         "sgd": sgd,
+        "sgdByGrad": sgd_by_grad,
         "adam": adam,
+        "gaussianGradient": gradient_of(gaussian, (0, 1)),
+        "crossEntropyGradient": gradient_of(cross_entropy, (0,)),
+        "softMinimumGradient": gradient_of(soft_minimum, (0,)),
     }

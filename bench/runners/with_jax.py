@@ -28,6 +28,7 @@ PROGRAMS = programs_in(
     logsumexp=jax.nn.logsumexp,
     take_along_axis=jnp.take_along_axis,
     arange=jnp.arange,
+    grad=jax.grad,
 )
 
 OPERATIONS = {

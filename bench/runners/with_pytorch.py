@@ -99,6 +99,7 @@ PROGRAMS = programs_in(
     logsumexp=torch.logsumexp,
     take_along_axis=lambda x, indices, axis: x.gather(axis, indices.long()),
     arange=lambda n: torch.arange(n, device=DEVICE),
+    grad=torch.func.grad,
 )
 
 # The _ex forms do not wait for the device to see whether a matrix failed.
@@ -115,6 +116,7 @@ EAGER = {
     **LINALG,
     **PROGRAMS,
     "sgd": in_place(PROGRAMS["sgd"]),
+    "sgdByGrad": in_place(PROGRAMS["sgdByGrad"]),
     "adam": in_place(PROGRAMS["adam"]),
     "copy": torch.clone,
     "permute": lambda a: a.contiguous(),

@@ -54,6 +54,8 @@ export { elementwise, type Elementwise } from "./kernels/elementwise.js";
 export { reduction, type Reduction } from "./kernels/reduction.js";
 export * from "./kernels/custom/index.js";
 export * from "./device/collectives.js";
+export { customVjp, stopGradient, type Cotangent } from "./transforms/grad/custom.js";
+export { grad, valueAndGrad, vjp, type Gradient } from "./transforms/grad/grad.js";
 export { jit, type Jitted } from "./transforms/jit.js";
 
 export * as blas from "./blas/routines.js";

@@ -7,6 +7,7 @@ export {
   checkOptions,
   results,
 } from "./api/arguments.js";
+export { unbroadcast } from "./transforms/grad/custom.js";
 export { cachedTable } from "./device/tables.js";
 export { show } from "./errors.js";
 export { broadcastShapes as checkBroadcast, checkAxes, checkAxis } from "./layout/shape.js";

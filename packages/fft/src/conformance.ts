@@ -1,6 +1,7 @@
 import type { ConformanceCase } from "@gpuarray/core/conformance";
 import { answerCases } from "./conformance/answers.js";
 import { convolutionCases } from "./conformance/convolutions.js";
+import { gradientCases } from "./conformance/gradients.js";
 import { lengthCases } from "./conformance/lengths.js";
 import { settingCases } from "./conformance/settings.js";
 
@@ -10,4 +11,5 @@ export const cases: readonly ConformanceCase[] = [
   ...lengthCases,
   ...settingCases,
   ...convolutionCases,
+  ...gradientCases,
 ];

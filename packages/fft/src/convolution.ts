@@ -1,7 +1,15 @@
-import { ArgumentError, ShapeError, resultType } from "@gpuarray/core";
+import {
+  ArgumentError,
+  customVjp,
+  flip,
+  pad,
+  resultType,
+  ShapeError,
+  zerosLike,
+} from "@gpuarray/core";
 import type { Axes, DType, GpuArray, Promote } from "@gpuarray/core";
 import { checkArray, checkAxes, checkChoice } from "@gpuarray/core/library";
-import { checkFlag, checkInteger, checkOptions, show } from "@gpuarray/core/library";
+import { checkFlag, checkInteger, checkOptions, show, unbroadcast } from "@gpuarray/core/library";
 import { checkSeveralAxes, type Request } from "./arguments.js";
 import { computedOf, isComplex, partOf, type Computed } from "./dtypes.js";
 import { nextProductOf } from "./integers.js";
@@ -89,21 +97,12 @@ function windowsFor(mode: Mode, a: GpuArray, b: GpuArray, axes: number[]): Windo
   });
 }
 
-/** The convolution of two arrays with the same number of axes, by way of their transforms. */
-export function fftconvolve<A extends DType, B extends DType>(
-  a: GpuArray<A>,
-  b: GpuArray<B>,
-  options?: FftConvolveOptions,
-): GpuArray<Promote<Computed<A>, Computed<B>>>;
-export function fftconvolve(a: GpuArray, b: GpuArray, options?: FftConvolveOptions): GpuArray {
-  checkOperands(checkArray("fftconvolve", "a", a), checkArray("fftconvolve", "b", b));
-  const given = checkOptions("fftconvolve", options, ["mode", "axes"]);
-  const { mode = "full" } = given;
-  checkChoice("fftconvolve", "mode", mode, ["full", "same", "valid"]);
-  // Along an axis where either has one element, the convolution is a broadcast product.
-  const axes = checkAxes("fftconvolve", given.axes, a.ndim)
-    .filter((axis) => a.shape[axis] !== 1 && b.shape[axis] !== 1)
-    .sort((p, q) => p - q);
+/** Along an axis where either has one element, the convolution is a broadcast product. */
+const longAxes = (a: GpuArray, b: GpuArray, axes: number[]): number[] =>
+  axes.filter((axis) => a.shape[axis] !== 1 && b.shape[axis] !== 1).sort((p, q) => p - q);
+
+function convolved(a: GpuArray, b: GpuArray, mode: Mode, wanted: number[]): GpuArray {
+  const axes = longAxes(a, b, wanted);
   const windows = windowsFor(mode, a, b, axes);
   const dtype = resultType(computedOf(a.dtype), computedOf(b.dtype));
   const shape = windows.map(({ start, stop }) => stop - start);
@@ -119,4 +118,41 @@ export function fftconvolve(a: GpuArray, b: GpuArray, options?: FftConvolveOptio
     const whole = axes.length > 0 ? circular(x, y, axes, s) : x.astype(dtype).mul(y.astype(dtype));
     return whole.slice(...windows.map(({ start, stop }) => ({ start, stop }))).copy();
   });
+}
+
+/** Each operand's cotangent is the correlation of that of the full convolution with the other one. */
+function correlations(
+  g: GpuArray,
+  _: GpuArray,
+  ...[a, b, mode, wanted]: Parameters<typeof convolved>
+): [GpuArray, GpuArray] {
+  if (g.size === 0) return [zerosLike(a), zerosLike(b)];
+  const axes = longAxes(a, b, wanted);
+  const full = windowsFor("full", a, b, axes);
+  const whole = pad(
+    g,
+    windowsFor(mode, a, b, axes).map(({ start, stop }, axis) => [start, full[axis].stop - stop]),
+  );
+  const ofOne = (x: GpuArray, other: GpuArray): GpuArray =>
+    unbroadcast(convolve(whole, flip(other, { axis: axes }), "valid", axes), x.shape);
+  return [ofOne(a, b), ofOne(b, a)];
+}
+
+const convolve: typeof convolved = /* @__PURE__ */ customVjp(
+  Object.defineProperty(convolved, "name", { value: "fftconvolve" }),
+  correlations,
+);
+
+/** The convolution of two arrays with the same number of axes, by way of their transforms. */
+export function fftconvolve<A extends DType, B extends DType>(
+  a: GpuArray<A>,
+  b: GpuArray<B>,
+  options?: FftConvolveOptions,
+): GpuArray<Promote<Computed<A>, Computed<B>>>;
+export function fftconvolve(a: GpuArray, b: GpuArray, options?: FftConvolveOptions): GpuArray {
+  checkOperands(checkArray("fftconvolve", "a", a), checkArray("fftconvolve", "b", b));
+  const given = checkOptions("fftconvolve", options, ["mode", "axes"]);
+  const { mode = "full" } = given;
+  checkChoice("fftconvolve", "mode", mode, ["full", "same", "valid"]);
+  return convolve(a, b, mode, checkAxes("fftconvolve", given.axes, a.ndim));
 }

@@ -1,6 +1,7 @@
 import type { ConformanceCase } from "@gpuarray/core/conformance";
 import { answerCases } from "./conformance/answers.js";
 import { failureCases } from "./conformance/failures.js";
+import { gradientCases } from "./conformance/gradients.js";
 import { residualCases } from "./conformance/residuals.js";
 import { settingCases } from "./conformance/settings.js";
 
@@ -10,4 +11,5 @@ export const cases: readonly ConformanceCase[] = [
   ...failureCases,
   ...settingCases,
   ...residualCases,
+  ...gradientCases,
 ];

@@ -1,12 +1,20 @@
 // QR, and the eigenvalue and singular value decompositions.
-import type { DType, GpuArray, RealOf, Results } from "@gpuarray/core";
+import {
+  customVjp,
+  UnsupportedError,
+  type DType,
+  type GpuArray,
+  type RealOf,
+  type Results,
+} from "@gpuarray/core";
 import { checkChoice, checkFlag, checkOptions, results } from "@gpuarray/core/library";
 import { factorQr } from "./algorithms/qr.js";
 import { scaleBy, scaleDown } from "./algorithms/scaling.js";
 import { decomposeHermitian, decomposeSingular, type Vectors } from "./algorithms/spectral.js";
 import { checkMatrix, checkSquare } from "./arguments.js";
 import type { Computed } from "./dtypes.js";
-import { adjoint, batchOf, block, sidesOf } from "./matrices.js";
+import { folded, overGap, overGaps } from "./gradients.js";
+import { asColumn, asRow, transposed, adjoint, batchOf, block, sidesOf } from "./matrices.js";
 import { fallible, routine, UNCONVERGED, type CheckOption } from "./routine.js";
 
 const MODES = ["reduced", "complete", "r"] as const;
@@ -54,10 +62,20 @@ function hermitianArguments(
   return [check, checkSquare(name, "a", a), checkFlag(name, "upper", upper)];
 }
 
-const runEigh = fallible("eigh", UNCONVERGED, (a: GpuArray, upper: boolean) => {
-  const { values, exponent, vectors, failed } = decomposeHermitian(upper ? adjoint(a) : a, true);
-  return { eigenvalues: scaleBy(values, exponent), eigenvectors: vectors, failed };
-});
+/** left·diag(middle)·right. */
+const sandwiched = (left: GpuArray, middle: GpuArray, right: GpuArray): GpuArray =>
+  left.mul(asRow(middle)).matmul(right);
+
+const runEigh = customVjp(
+  fallible("eigh", UNCONVERGED, (a: GpuArray, upper: boolean) => {
+    const { values, exponent, vectors, failed } = decomposeHermitian(upper ? adjoint(a) : a, true);
+    return { eigenvalues: scaleBy(values, exponent), eigenvectors: vectors, failed };
+  }),
+  (g, { eigenvalues, eigenvectors: v }, _, __, upper) => {
+    const turning = v.matmul(overGaps(transposed(v).matmul(g.eigenvectors), eigenvalues));
+    return [null, folded(turning.add(v.mul(asRow(g.eigenvalues))).matmul(transposed(v)), upper)];
+  },
+);
 
 /** The ascending eigenvalues of each Hermitian matrix, and its orthonormal eigenvectors as columns. */
 export function eigh<D extends DType>(
@@ -68,10 +86,16 @@ export function eigh(a: GpuArray, options?: HermitianOptions): object {
   return runEigh(...hermitianArguments("eigh", a, options));
 }
 
-const runEigvalsh = fallible("eigvalsh", UNCONVERGED, (a: GpuArray, upper: boolean) => {
-  const { values, exponent, failed } = decomposeHermitian(upper ? adjoint(a) : a, false);
-  return { values: scaleBy(values, exponent), failed };
-});
+const runEigvalsh = customVjp(
+  fallible("eigvalsh", UNCONVERGED, (a: GpuArray, upper: boolean) => {
+    const { values, exponent, failed } = decomposeHermitian(upper ? adjoint(a) : a, false);
+    return { values: scaleBy(values, exponent), failed };
+  }),
+  (g, _, check, a, upper) => {
+    const v = runEigh(check, a, upper).eigenvectors;
+    return [null, folded(sandwiched(v, g.values, transposed(v)), upper)];
+  },
+);
 
 /** The eigenvalues of `eigh`, without the vectors. */
 export function eigvalsh<D extends DType>(
@@ -87,10 +111,30 @@ interface SvdOptions extends CheckOption {
   readonly fullMatrices?: boolean;
 }
 
-const runSvd = fallible("svd", UNCONVERGED, (a: GpuArray, wanted: Vectors) => {
-  const { u, values, exponent, v, failed } = decomposeSingular(a, wanted);
-  return { u, s: scaleBy(values, exponent), vh: adjoint(v), failed };
-});
+const runSvd = customVjp(
+  fallible("svd", UNCONVERGED, (a: GpuArray, wanted: Vectors) => {
+    const { u, values, exponent, v, failed } = decomposeSingular(a, wanted);
+    return { u, s: scaleBy(values, exponent), vh: adjoint(v), failed };
+  }),
+  (g, { u, s, vh }, _, a, wanted) => {
+    const [m, n] = sidesOf(a);
+    if (wanted === "full" && m !== n)
+      throw new UnsupportedError(
+        "svd: the spare vectors are arbitrary, and have no gradient rule. Pass { fullMatrices: false }.",
+      );
+    const [ofU, ofV] = [transposed(u).matmul(g.u), vh.matmul(transposed(g.vh))];
+    const [left, right] = [ofU, ofV].map((own) => own.sub(transposed(own)));
+    const turning = overGaps(
+      overGap(left.mul(asRow(s)).add(right.mul(asColumn(s))), asRow(s).add(asColumn(s))),
+      s,
+    );
+    const within = u.matmul(turning).add(u.mul(asRow(g.s)));
+    // The longer vectors may also turn out of the space that they span.
+    const tall = m > n ? within.add(overGap(g.u.sub(u.matmul(ofU)), asRow(s))) : within;
+    const wide = m < n && u.matmul(overGap(g.vh.sub(transposed(ofV).matmul(vh)), asColumn(s)));
+    return [null, wide ? tall.matmul(vh).add(wide) : tall.matmul(vh)];
+  },
+);
 
 /** Each matrix as u·diag(s)·vh, with s descending. The vectors are orthonormal whatever the rank. */
 export function svd<D extends DType>(
@@ -107,9 +151,14 @@ export function svd(a: GpuArray, options?: SvdOptions): object {
   return runSvd(check, checkMatrix("svd", "a", a), wanted);
 }
 
-const runSvdvals = fallible("svdvals", UNCONVERGED, (a: GpuArray) => {
+export function singularValues(a: GpuArray): { s: GpuArray; failed: GpuArray } {
   const { values, exponent, failed } = decomposeSingular(a, "none");
   return { s: scaleBy(values, exponent), failed };
+}
+
+const runSvdvals = customVjp(fallible("svdvals", UNCONVERGED, singularValues), (g, _, check, a) => {
+  const { u, vh } = runSvd(check, a, "reduced");
+  return [null, sandwiched(u, g.s, vh)];
 });
 
 /** The singular values of `svd`, without the vectors. */

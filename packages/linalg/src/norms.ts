@@ -1,4 +1,6 @@
 import {
+  customVjp,
+  vjp,
   all,
   isfinite,
   logicalAnd,
@@ -11,10 +13,10 @@ import {
 import type { DType, GpuArray, RealOf } from "@gpuarray/core";
 import { checkChoice, checkFlag, checkOptions, show } from "@gpuarray/core/library";
 import { invert } from "./algorithms/lu.js";
-import { scaleBy } from "./algorithms/scaling.js";
 import { decomposeSingular } from "./algorithms/spectral.js";
 import { noFailures } from "./algorithms/systems.js";
 import { checkMatrix, checkSquare } from "./arguments.js";
+import { singularValues, svdvals } from "./decompositions.js";
 import { computedDType, type Computed } from "./dtypes.js";
 import { inDType, sidesOf } from "./matrices.js";
 import { fallible, UNCONVERGED, type CheckOption } from "./routine.js";
@@ -27,7 +29,11 @@ const ORDERS = ["fro", "nuc", 1, -1, 2, -2, Infinity, -Infinity] as const;
  */
 type Order = "fro" | "nuc" | number;
 
-function normOf(given: GpuArray, ord: Order): { value: GpuArray; failed: GpuArray } {
+function normOf(
+  given: GpuArray,
+  ord: Order,
+  singular = singularValues,
+): { value: GpuArray; failed: GpuArray } {
   const a = inDType(given, computedDType(given.dtype));
   if (ord === "fro" || a.size === 0)
     return { value: norm(a, { axis: [-2, -1] }), failed: noFailures(a) };
@@ -36,8 +42,7 @@ function normOf(given: GpuArray, ord: Order): { value: GpuArray; failed: GpuArra
     const sums = a.abs().sum({ axis: Math.abs(ord) === 1 ? -2 : -1 });
     return { value: extreme(sums), failed: noFailures(a) };
   }
-  const { values, exponent, failed } = decomposeSingular(a, "none");
-  const s = scaleBy(values, exponent);
+  const { s, failed } = singular(a);
   return { value: ord === "nuc" ? s.sum({ axis: -1 }) : extreme(s), failed };
 }
 
@@ -47,12 +52,18 @@ interface NormOptions extends CheckOption {
   readonly keepdims?: boolean;
 }
 
-const runNorm = fallible(
-  "matrixNorm",
-  UNCONVERGED,
-  (a: GpuArray, ord: Order, keepdims: boolean) => {
+const runNorm = customVjp(
+  fallible("matrixNorm", UNCONVERGED, (a: GpuArray, ord: Order, keepdims: boolean) => {
     const { value, failed } = normOf(a, ord);
     return { value: keepdims ? value.slice("...", null, null) : value, failed };
+  }),
+  (g, _, check, a, ord) => {
+    const ruled = (own: GpuArray): ReturnType<typeof singularValues> => ({
+      s: svdvals(own, { check: check !== false }),
+      failed: noFailures(own),
+    });
+    const plain = (own: GpuArray): GpuArray => normOf(own, ord, ruled).value.reshape(g.value.shape);
+    return [null, ...vjp(plain, [a], g.value).grad];
   },
 );
 

@@ -2,13 +2,13 @@
 import type { DType, GpuArray } from "@gpuarray/core";
 import { checkFlag, checkInteger, checkOptions } from "@gpuarray/core/library";
 import { exponentiate, SQUARINGS_OF_LARGE } from "./algorithms/exponential.js";
-import { invert } from "./algorithms/lu.js";
 import { checkSquare } from "./arguments.js";
 import { computedDType, type Computed } from "./dtypes.js";
 import { copyByRows, identityLike, inDType } from "./matrices.js";
-import { fallible, SINGULAR, type CheckOption } from "./routine.js";
+import { fallible, type CheckOption } from "./routine.js";
+import { inverting } from "./solves.js";
 
-const runInverse = fallible("matrixPower", SINGULAR, invert);
+const runInverse = inverting("matrixPower");
 
 /** Frees each power as soon as the next is made. */
 function raise(base: GpuArray, exponent: number): GpuArray {

@@ -27,11 +27,15 @@ export interface Attempt {
 /** A copy, unless the elements follow each other in row-major order, at one stride. */
 const byRows = (x: GpuArray): GpuArray => x.reshape(x.size).reshape(x.shape);
 
+/** Profiles and errors go by a function's name. */
+const named = <F extends object>(name: string, fn: F): F =>
+  Object.defineProperty(fn, "name", { value: name });
+
 /** `jit` frees the temporaries, fuses the small steps, and on CUDA replays the launches as a graph. */
 const jitAs = <Args extends unknown[], R>(
   name: string,
   program: (...args: Args) => R,
-): typeof program => jit(Object.defineProperty(program, "name", { value: name }));
+): typeof program => jit(named(name, program));
 
 const allByRows = <R extends Record<keyof R, GpuArray>>(arrays: R): R =>
   Object.fromEntries(Object.entries<GpuArray>(arrays).map(([key, x]) => [key, byRows(x)])) as R;
@@ -39,7 +43,11 @@ const allByRows = <R extends Record<keyof R, GpuArray>>(arrays: R): R =>
 export const routine = <Args extends unknown[], R extends Record<keyof R, GpuArray>>(
   name: string,
   compute: (...args: Args) => R,
-): ((...args: Args) => R) => jitAs(name, (...args: Args) => allByRows(compute(...args)));
+): ((...args: Args) => R) =>
+  named(
+    name,
+    jitAs(name, (...args: Args) => allByRows(compute(...args))),
+  );
 
 /** Each thread looks at one flag, and if that is set fills this many elements of each result. */
 const ELEMENTS_EACH = 1024;
@@ -66,6 +74,12 @@ function spoiling(outputs: Arrays, error?: (matrix: number) => LinAlgError): Ker
     },
   });
 }
+
+/** It takes the option `check` first. */
+export type Fallible<Args extends unknown[], Key extends string> = (
+  check: unknown,
+  ...args: Args
+) => Results<Record<Key, GpuArray>>;
 
 /** A routine whose failures become late errors. */
 export function fallible<Args extends unknown[], R extends Attempt & Record<keyof R, GpuArray>>(
@@ -104,6 +118,9 @@ export function fallible<Args extends unknown[], R extends Attempt & Record<keyo
     if (failed.size > 0) spoil(failed, outputs, isChecked);
     return outputs;
   });
-  return (check = true, ...args) =>
-    results(run(checkFlag(name, "check", check), ...args)) as Results<Omit<R, "failed">>;
+  return named(
+    name,
+    (check = true, ...args) =>
+      results(run(checkFlag(name, "check", check), ...args)) as Results<Omit<R, "failed">>,
+  );
 }

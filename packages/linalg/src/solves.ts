@@ -1,5 +1,5 @@
 // Square systems, and the factors that solve them.
-import { any, DTypeError, logicalOr, ShapeError } from "@gpuarray/core";
+import { customVjp, any, DTypeError, logicalOr, ShapeError } from "@gpuarray/core";
 import type { DType, GpuArray, Promote, Results } from "@gpuarray/core";
 import {
   checkArray,
@@ -15,10 +15,19 @@ import { factorLu, hasZeroPivot, invert, solveSystem, substitute } from "./algor
 import { solving } from "./algorithms/systems.js";
 import { checkMatrix, checkRightSide, checkSquare } from "./arguments.js";
 import type { Computed } from "./dtypes.js";
-import { inDType, sidesOf, transposed } from "./matrices.js";
-import { fallible, routine, SINGULAR, type CheckOption } from "./routine.js";
+import { folded, ofSystem, triangleOf, withMirror } from "./gradients.js";
+import { identityLike, inDType, sidesOf, transposed } from "./matrices.js";
+import { type Fallible, fallible, routine, SINGULAR, type CheckOption } from "./routine.js";
 
-const runSolve = fallible("solve", SINGULAR, solveSystem);
+type System<More extends unknown[] = []> = Fallible<[a: GpuArray, b: GpuArray, ...More], "x">;
+
+const runSolve: System = customVjp(
+  fallible("solve", SINGULAR, solveSystem),
+  (g, { x }, check, a, b) => [
+    null,
+    ...ofSystem([a, b, x, g.x], (own) => runSolve(check, transposed(a), own).x),
+  ],
+);
 
 /** The x for which a·x = b, by LU with partial pivoting. A 1-D `b` is a vector. Batch axes broadcast. */
 export function solve<A extends DType, B extends DType>(
@@ -31,7 +40,13 @@ export function solve(a: GpuArray, b: GpuArray, options?: CheckOption): GpuArray
   return runSolve(check, checkSquare("solve", "a", a), checkRightSide("solve", a, b)).x;
 }
 
-const runInv = fallible("inv", SINGULAR, invert);
+export const inverting = (name: string): Fallible<[GpuArray], "x"> =>
+  customVjp(fallible(name, SINGULAR, invert), (g, { x }) => [
+    null,
+    transposed(x).matmul(g.x).matmul(transposed(x)).neg(),
+  ]);
+
+const runInv = inverting("inv");
 
 /** The inverse of each matrix. */
 export function inv<D extends DType>(a: GpuArray<D>, options?: CheckOption): GpuArray<Computed<D>>;
@@ -94,13 +109,19 @@ interface TriangleOptions extends CheckOption {
   readonly upper?: boolean;
 }
 
-const runCholesky = fallible(
-  "cholesky",
-  "is not positive definite",
-  (a: GpuArray, upper: boolean) => {
+const runCholesky = customVjp(
+  fallible("cholesky", "is not positive definite", (a: GpuArray, upper: boolean) => {
     // The transpose of a Hermitian matrix is Hermitian too, and its lower factor is the transpose of U.
     const { factor, failed } = factorCholesky(upper ? transposed(a) : a);
     return { factor: upper ? transposed(factor) : factor, failed };
+  }),
+  (g, { factor }, check, _, upper) => {
+    const [l, cotangent] = [factor, g.factor].map((own) => (upper ? transposed(own) : own));
+    const product = transposed(l).matmul(triangleOf(cotangent, false));
+    const halved = triangleOf(product, false).sub(product.mul(identityLike(l)).mul(0.5));
+    const solveLeft = (b: GpuArray): GpuArray =>
+      runTriangular(check, l, b, { upper: false, trans: "transpose" }).x;
+    return [null, folded(solveLeft(transposed(solveLeft(halved))), upper)];
   },
 );
 
@@ -117,10 +138,8 @@ export function cholesky(a: GpuArray, options?: TriangleOptions): GpuArray {
 
 const uploOf = (upper: boolean): "upper" | "lower" => (upper ? "upper" : "lower");
 
-const runChoSolve = fallible(
-  "choSolve",
-  SINGULAR,
-  (factor: GpuArray, given: GpuArray, upper: boolean) =>
+const runChoSolve: System<[upper: boolean]> = customVjp(
+  fallible("choSolve", SINGULAR, (factor: GpuArray, given: GpuArray, upper: boolean) =>
     solving(factor, given, (b, dtype) => {
       const [a, uplo] = [inDType(factor, dtype), uploOf(upper)] as const;
       const y = trsm(a, b, { uplo, trans: upper ? "conjugate" : "none" });
@@ -129,6 +148,15 @@ const runChoSolve = fallible(
         failed: hasZeroPivot(a),
       };
     }),
+  ),
+  (g, { x }, check, factor, b, upper) => {
+    const [whole, ofB] = ofSystem(
+      [factor, b, x, g.x],
+      (own) => runChoSolve(check, factor, own, upper).x,
+    );
+    const [both, stored] = [withMirror(whole), triangleOf(factor, upper)];
+    return [null, triangleOf(upper ? stored.matmul(both) : both.matmul(stored), upper), ofB];
+  },
 );
 
 /** `solve`, from what `cholesky` gave with the same `upper`. */
@@ -154,18 +182,33 @@ interface TriangularOptions extends CheckOption {
   readonly unitDiagonal?: boolean;
 }
 
-const runTriangular = fallible(
-  "solveTriangular",
-  SINGULAR,
-  (a: GpuArray, given: GpuArray, { upper, trans, unitDiagonal }: TriangularOptions) =>
-    solving(a, given, (b, dtype) => ({
-      x: trsm(inDType(a, dtype), b, {
-        uplo: uploOf(upper),
-        trans,
-        diag: unitDiagonal ? "unit" : "nonunit",
-      }),
-      failed: unitDiagonal ? a.device.zeros([], { dtype: "int32" }) : hasZeroPivot(a),
-    })),
+const runTriangular: System<[TriangularOptions]> = customVjp(
+  fallible(
+    "solveTriangular",
+    SINGULAR,
+    (a: GpuArray, given: GpuArray, { upper, trans, unitDiagonal }: TriangularOptions) =>
+      solving(a, given, (b, dtype) => ({
+        x: trsm(inDType(a, dtype), b, {
+          uplo: uploOf(upper),
+          trans,
+          diag: unitDiagonal ? "unit" : "nonunit",
+        }),
+        failed: unitDiagonal ? a.device.zeros([], { dtype: "int32" }) : hasZeroPivot(a),
+      })),
+  ),
+  (g, { x }, check, a, b, options) => {
+    const isTransposed = options.trans !== "none";
+    const opposite = { ...options, trans: isTransposed ? "none" : "transpose" } as const;
+    const [whole, ofB] = ofSystem(
+      [a, b, x, g.x],
+      (own) => runTriangular(check, a, own, opposite).x,
+    );
+    return [
+      null,
+      triangleOf(isTransposed ? transposed(whole) : whole, options.upper, options.unitDiagonal),
+      ofB,
+    ];
+  },
 );
 
 /** `solve` for a triangular matrix. */

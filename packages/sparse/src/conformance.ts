@@ -1,6 +1,7 @@
 import type { ConformanceCase } from "@gpuarray/core/conformance";
 import { constructionCases } from "./conformance/construction.js";
 import { failureCases } from "./conformance/failures.js";
+import { gradientCases } from "./conformance/gradients.js";
 import { productCases } from "./conformance/products.js";
 import { solverCases } from "./conformance/solvers.js";
 
@@ -10,4 +11,5 @@ export const cases: readonly ConformanceCase[] = [
   ...constructionCases,
   ...failureCases,
   ...solverCases,
+  ...gradientCases,
 ];

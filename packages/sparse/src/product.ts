@@ -1,11 +1,11 @@
 // Chooses and launches the kernels of a product.
-import { jit, type DType, type GpuArray } from "@gpuarray/core";
+import { addAt, customVjp, jit, take, zerosLike, type DType, type GpuArray } from "@gpuarray/core";
 import { workingOf } from "./dtypes.js";
 import { addCarries } from "./kernels/carries.js";
 import { THREADS } from "./kernels/tiles.js";
 import { timesMatrix } from "./kernels/times-matrix.js";
 import { timesVector } from "./kernels/times-vector.js";
-import type { Structure } from "./structure.js";
+import { rowsOf, type Structure } from "./structure.js";
 
 /** The most columns for a thread. They share the work of finding each entry. */
 const DEEPEST = 4;
@@ -46,8 +46,7 @@ function launch(data: GpuArray, structure: Structure, x: GpuArray, out: GpuArray
 const hasTightRows = ({ shape, strides }: GpuArray): boolean =>
   shape[1] === 1 || Math.abs(strides[1]) <= 1;
 
-/** The matrix times a vector or matrix, as a product of `dtype`. It goes into `out`, or a new array. */
-export const multiply = jit(function matmul(
+const product = jit(function matmul(
   data: GpuArray,
   structure: Structure,
   x: GpuArray,
@@ -63,3 +62,20 @@ export const multiply = jit(function matmul(
   if (!isDirect) target.assign(y.astype(dtype));
   return out;
 });
+
+/** The matrix times a vector or matrix, as a product of `dtype`. It goes into `out`, or a new array. */
+export const multiply = customVjp(
+  function matmul(...args: Parameters<typeof product>) {
+    return product(...args);
+  },
+  (g, _, data, structure, x) => {
+    const [ofRows, ofColumns] = [
+      take(g, rowsOf(structure), { axis: 0 }),
+      take(x, structure.indices, { axis: 0 }),
+    ];
+    const terms = ofRows.mul(x.ndim === 1 ? data : data.slice(":", null));
+    const products = ofRows.mul(ofColumns);
+    const ofX = addAt(zerosLike(x, { dtype: workingOf(terms.dtype) }), structure.indices, terms);
+    return [x.ndim === 1 ? products : products.sum({ axis: 1 }), null, ofX, undefined, null];
+  },
+);

@@ -1,5 +1,5 @@
 // Whole programs, one array operation at a time. bench/runners/programs.py has the same for peers.
-import { erf, exp, log, logsumexp, maximum, roll, softmax, sqrt } from "@gpuarray/core";
+import { erf, exp, grad, log, logsumexp, maximum, roll, softmax, sqrt } from "@gpuarray/core";
 import { takeAlongAxis, where, type GpuArray } from "@gpuarray/core";
 import { typed } from "./workload.js";
 
@@ -84,6 +84,33 @@ export function sgd(...[w1, b1, w2, b2, x, labels]: GpuArray[]): void {
   ];
   for (const [w, gradient] of gradients) w.sub(gradient.mul(LEARNING_RATE), { out: w });
 }
+
+function loss([w1, b1, w2, b2]: GpuArray[], x: GpuArray, labels: GpuArray): GpuArray {
+  const logits = maximum(x.matmul(w1).add(b1), 0).matmul(w2).add(b2);
+  const isLabel = labels.eq(x.device.arange(b2.size, { dtype: "int32" }));
+  return logsumexp(logits, { axis: -1 })
+    .sub(where(isLabel, logits, 0).sum({ axis: -1 }))
+    .mean();
+}
+
+export function sgdByGrad(...arrays: GpuArray[]): void {
+  const [parameters, [x, labels]] = [arrays.slice(0, -2), arrays.slice(-2)];
+  const gradients = grad(loss)(parameters, x, labels);
+  for (const [i, w] of parameters.entries()) w.sub(gradients[i].mul(LEARNING_RATE), { out: w });
+}
+
+/** The gradient of the sum of a program's results, in some of its inputs. */
+const gradientOf = (
+  program: (...arrays: GpuArray[]) => GpuArray,
+  argnums: number[],
+): ((...arrays: GpuArray[]) => GpuArray[]) => {
+  const gradients = grad((...arrays: GpuArray[]) => program(...arrays).sum(), { argnums });
+  return (...arrays) => [...gradients(...arrays)];
+};
+
+export const gaussianGradient = gradientOf(gaussian, [0, 1]);
+export const crossEntropyGradient = gradientOf(crossEntropy, [0]);
+export const softMinimumGradient = gradientOf(softMinimum, [0]);
 
 /** Takes each parameter with its two moments, and then all the gradients. */
 export function adam(...arrays: GpuArray[]): void {

@@ -22,8 +22,9 @@ export interface Limit {
   readonly runners: readonly string[];
   readonly launches?: number;
   readonly microseconds?: number;
-  /** The same runner's time for this other workload is allowed too: once, or as the next says. */
+  /** The same runner's time for this other workload is allowed too: once, or as the next two say. */
   readonly workload?: string;
+  readonly times?: number;
   readonly timesForEachLaunch?: number;
 }
 

@@ -2,6 +2,7 @@
 import { on } from "node:events";
 import { GpuArrayError, type DeviceInfo, type OpenDevice } from "@gpuarray/core";
 import { ConformanceSuite, type CaseResult } from "@gpuarray/core/conformance";
+import { openDevice as reference } from "@gpuarray/cpu";
 import { cases } from "./cases.js";
 
 /** A worker's first message: the device that it opened, or why it could not. */
@@ -22,7 +23,7 @@ async function greet(open: OpenDevice): Promise<Greeting> {
 }
 
 export async function serve(open: OpenDevice, seed: number): Promise<void> {
-  const suite = new ConformanceSuite(open, { seed, cases });
+  const suite = new ConformanceSuite(open, { seed, cases, reference });
   const requests = on(process, "message") as AsyncIterable<[Request]>;
   try {
     send(await greet(open));

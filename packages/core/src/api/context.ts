@@ -42,6 +42,12 @@ export interface Planner {
   /** A result, or a temporary, which fusion may do away with. Its contents are unknown. */
   allocate<D extends DType>(shape: Shape, dtype: D, order?: Order): GpuArray<D>;
   defer(work: Work): void;
+  /** Runs a body, and tells any tape of the call. */
+  call<Args extends readonly unknown[], R extends Planned>(
+    body: Body<Args, R>,
+    args: Args,
+    knownAs?: object,
+  ): R;
   /** What `find` gave the first time for a key like this, which is compared as a `Launch.spec` is. */
   recall<T>(key: unknown, find: () => T): T;
   launch<Args, Spec>(template: Template<Args, Spec>, launch: Launch<Args, Spec>): void;
@@ -64,6 +70,14 @@ export type Body<Args extends readonly unknown[], R extends Planned> = (
   planner: Planner,
   ...args: Args
 ) => R;
+
+/** `body`, for other bodies to call. `grad` then sees each call, and not the work that it is made of. */
+export function asOneStep<Args extends readonly unknown[], R extends Planned>(
+  body: Body<Args, R>,
+): Body<Args, R> {
+  const step: Body<Args, R> = (planner, ...args) => planner.call(body, args, step);
+  return step;
+}
 
 export interface Context {
   allocate<D extends DType>(operation: string, shape: Shape, dtype: D, order?: Order): GpuArray<D>;

@@ -37,6 +37,8 @@ export interface Case {
   readonly needs?: {
     readonly dtypes?: readonly DType[];
     readonly bufferBytes?: number;
+    /** For differences: a reference device with float64. */
+    readonly reference?: true;
     /** For raw kernels: one of these, or any. */
     readonly dialects?: readonly string[] | "any";
   };

@@ -6,6 +6,7 @@ import { cases as blasVectors } from "./cases/blas-vectors/index.js";
 import { cases as distances } from "./cases/distances/index.js";
 import { cases as elementwise } from "./cases/elementwise/index.js";
 import { cases as engines } from "./cases/engines/index.js";
+import { cases as grad } from "./cases/grad/index.js";
 import { cases as histograms } from "./cases/histograms/index.js";
 import { cases as indexing } from "./cases/indexing/index.js";
 import { cases as jit } from "./cases/jit/index.js";
@@ -26,6 +27,7 @@ export const CASES: readonly Case[] = [
   kernels,
   recording,
   jit,
+  grad,
   elementwise,
   maths,
   reductions,

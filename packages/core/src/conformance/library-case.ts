@@ -1,6 +1,7 @@
 // Cases that come from outside core. They see a small part of a `Trial`, so that it can change.
-import { ArgumentError, type Device, type DType } from "../index.js";
+import { ArgumentError, type Device, type DType, type Shape } from "../index.js";
 import type { Case, Tier } from "./case.js";
+import { checkGradient, type Differentiable } from "./differences.js";
 
 /** What a library's case runs with. */
 export interface CaseContext {
@@ -10,6 +11,15 @@ export interface CaseContext {
   readonly seed: number;
   /** Notes a failure, and goes on. A case that asserts nothing fails. */
   readonly assert: (condition: boolean, message: string) => void;
+  /**
+   * Asserts that the gradient of a function of float32 arrays, whose elements it draws from [−1, 1), agrees
+   * with central differences in float64. With an `order` of 2, so does its gradient's. Set `needs.reference`.
+   */
+  readonly checkGradient: (
+    fn: Differentiable,
+    shapes: readonly Shape[],
+    options?: { readonly order?: 1 | 2 },
+  ) => Promise<void>;
 }
 
 /** A library's check of a backend. */
@@ -21,7 +31,7 @@ export interface ConformanceCase {
   /** With `"gpu"`, even a CPU runs the kernels that a GPU would. */
   readonly profile?: "gpu";
   /** It is skipped on a device without these. */
-  readonly needs?: { readonly dtypes?: readonly DType[] };
+  readonly needs?: { readonly dtypes?: readonly DType[]; readonly reference?: true };
   readonly run: (context: CaseContext) => Promise<void> | void;
 }
 
@@ -41,6 +51,7 @@ export function withLibraryCases(own: readonly Case[], added: readonly Conforman
           device: t.device,
           seed: t.random.bits(),
           assert: (condition, message) => t.assert(condition, message),
+          checkGradient: (fn, shapes, { order } = {}) => checkGradient(t, fn, shapes, { order }),
         }),
     };
   };

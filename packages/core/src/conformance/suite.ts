@@ -18,6 +18,8 @@ export interface ConformanceOptions {
   readonly shard?: { readonly index: number; readonly count: number };
   /** Those of libraries, which join core's own. */
   readonly cases?: readonly ConformanceCase[];
+  /** Opens the device whose float64 differences check gradients, such as `@gpuarray/cpu`. By default, the one under test. */
+  readonly reference?: OpenDevice;
 }
 
 /** How one case went. */
@@ -29,13 +31,14 @@ export interface CaseResult {
   readonly milliseconds: number;
 }
 
-function checkOptions(options: ConformanceOptions): Required<ConformanceOptions> {
+function checkOptions(options: ConformanceOptions, own: OpenDevice): Required<ConformanceOptions> {
   const {
     tier = "quick",
     filter = "",
     seed = 1,
     shard = { index: 0, count: 1 },
     cases = [],
+    reference = own,
     ...rest
   } = options;
   const check = (isRight: boolean, rule: string, value: unknown): void => {
@@ -44,7 +47,7 @@ function checkOptions(options: ConformanceOptions): Required<ConformanceOptions>
   const { index, count } = shard;
   check(
     Object.keys(rest).length === 0,
-    "the options are tier, filter, seed, shard and cases",
+    "the options are tier, filter, seed, shard, cases and reference",
     rest,
   );
   check(["quick", "full"].includes(tier), 'tier is "quick" or "full"', tier);
@@ -62,7 +65,8 @@ function checkOptions(options: ConformanceOptions): Required<ConformanceOptions>
   const isCase = (entry?: ConformanceCase): boolean =>
     typeof entry?.name === "string" && typeof entry.run === "function";
   check(Array.isArray(cases) && cases.every(isCase), "cases is a list of { name, run }", cases);
-  return { tier, filter, seed, shard, cases };
+  check(reference === own || typeof reference === "function", "reference is a function", reference);
+  return { tier, filter, seed, shard, cases, reference };
 }
 
 function lacking({ needs = {} }: Case, { dtypes, limits, features }: DeviceInfo): string[] {
@@ -91,13 +95,15 @@ export class ConformanceSuite {
   readonly names: readonly string[];
   readonly #cases: readonly Case[];
   readonly #seed: number;
-  readonly #devices = new Map<ProfileName, Device>();
+  readonly #openReference: OpenDevice;
+  readonly #devices = new Map<ProfileName | "reference", Device>();
 
   constructor(
     private readonly openDevice: OpenDevice,
     options: ConformanceOptions = {},
   ) {
-    const { tier, filter, seed, shard, cases } = checkOptions(options);
+    const { tier, filter, seed, shard, cases, reference } = checkOptions(options, openDevice);
+    this.#openReference = reference;
     this.#cases = withLibraryCases(CASES, cases);
     this.#seed = seed;
     this.names = this.#cases
@@ -115,11 +121,14 @@ export class ConformanceSuite {
     if (!entry) throw new ArgumentError(`conformance: no case is named "${name}".`);
     const profile = entry.profile ?? "default";
     const device = await this.#deviceFor(profile);
+    const reference = entry.needs?.reference && (await this.#deviceFor("reference"));
     const missing = lacking(entry, device.info);
+    if (reference && !reference.info.dtypes.includes("float64"))
+      missing.push("no reference with float64");
     if (missing.length > 0) return { name, status: "skipped", messages: missing, milliseconds: 0 };
 
     const start = performance.now();
-    const trial = new Trial(device, new Random(this.#seed, name), this.openDevice);
+    const trial = new Trial(device, new Random(this.#seed, name), this.openDevice, reference);
     try {
       await entry.run(trial);
       await trial.checkGuards();
@@ -146,9 +155,12 @@ export class ConformanceSuite {
     this.#devices.clear();
   }
 
-  async #deviceFor(profile: ProfileName): Promise<Device> {
+  async #deviceFor(profile: ProfileName | "reference"): Promise<Device> {
     const device =
-      this.#devices.get(profile) ?? (await this.openDevice({ profile: PROFILES[profile] }));
+      this.#devices.get(profile) ??
+      (await (profile === "reference"
+        ? this.#openReference()
+        : this.openDevice({ profile: PROFILES[profile] })));
     this.#devices.set(profile, device);
     return device;
   }

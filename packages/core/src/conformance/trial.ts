@@ -48,6 +48,7 @@ export class Trial {
     readonly device: Device,
     readonly random: Random,
     private readonly openDevice: OpenDevice,
+    readonly reference?: Device,
   ) {
     this.#stopWatching = this.#inputs.watch(device);
   }

@@ -156,7 +156,7 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
   ): R {
     checkNotTracing(operation);
     // Inside another operation, the body adds to that one's plan.
-    if (this.#planner) return body(this.#planner, ...args);
+    if (this.#planner) return this.#planner.call(body, args);
     const tracer = activeTracer();
     if (tracer) return tracer.run(this, operation, body, args);
     this.makeRoomForPrograms();

@@ -3,14 +3,12 @@ import { INTERNALS, isGpuArray, type GpuArray } from "../api/array.js";
 import type { Planner, Work } from "../api/context.js";
 import { FaultLogArgument, type Input } from "../api/launch.js";
 import type { DType } from "../dtype/dtypes.js";
-import { toValue } from "../ir/coerce.js";
 import { costOf } from "../ir/cost.js";
-import { trace } from "../ir/trace.js";
 import { dtypesOf, type Fold } from "../kernels/fold.js";
 import { MapWork, type Compute } from "../kernels/map.js";
 import { spread } from "../kernels/operands.js";
 import { PairwiseWork } from "../kernels/pairwise.js";
-import { probe, settleScalars } from "../kernels/probe.js";
+import { probe, settleScalars, stepsTo } from "../kernels/probe.js";
 import { footprint, ReduceWork } from "../kernels/reduce.js";
 import { mayOverlapItself } from "../layout/overlap.js";
 import { range, sizeOf, type Shape } from "../layout/shape.js";
@@ -77,10 +75,23 @@ const longAxes = (layout: Layout, axes: readonly number[]): number[] =>
     axes.filter((axis) => layout.shape[axis] > 1),
   );
 
+/** The layout of the operand that takes up the most memory, which decides the order of a walk. */
+function largestOf(operands: readonly Operand[]): Layout {
+  const sizes = operands.map(({ input, layout }) => (isGpuArray(input) ? footprint(layout) : -1));
+  return operands[sizes.indexOf(Math.max(...sizes))].layout;
+}
+
+/** Whether neighbours in memory lie along the last axis, and that is a reduced one. */
+export function isAlongRows(inputs: readonly Operand[], keptRank: number): boolean {
+  const largest = largestOf(inputs);
+  const rank = largest.shape.length;
+  return rank > keptRank && inMemoryOrder(largest, range(rank)).at(-1) === rank - 1;
+}
+
 function mapCost(planner: Planner, { compute, inputs, extras }: MapWork): number {
   if (extras !== undefined) return COST_WITH_TABLES;
   return probe(planner, ["cost", compute], inputs, (values) =>
-    costOf(trace().emitter.block(() => compute(settleScalars(values), undefined).forEach(toValue))),
+    costOf(stepsTo(() => compute(settleScalars(values), undefined))),
   );
 }
 
@@ -118,8 +129,7 @@ function ofReduction(
   const { fold, job, shape, axes } = work;
   if (sizeOf(shape) === 0) return undefined;
   const layouts = job.inputs.map((input) => spread(planner, input, shape));
-  const sizes = layouts.map((layout, i) => (isGpuArray(job.inputs[i]) ? footprint(layout) : -1));
-  const largest = layouts[sizes.indexOf(Math.max(...sizes))];
+  const largest = largestOf(job.inputs.map((input, i) => ({ input, layout: layouts[i] })));
   const [first] = job.outputs;
   const order = longAxes(first, range(first.ndim));
   const others = range(shape.length).filter((axis) => !axes.includes(axis));
@@ -130,17 +140,17 @@ function ofReduction(
   });
   const dtypes = dtypesOf(planner, fold, job.inputs, job.extras);
   const { cost } = dtypes;
-  const walked = inMemoryOrder(largest, [...kept, ...reduced]);
+  const inputs = job.inputs.map((input, i) => ({
+    input,
+    layout: pickAxes(layouts[i], [...kept, ...reduced]),
+  }));
   return {
     operation,
     work,
     rule: { fold, accumulator: dtypes.accumulator },
     kept: kept.map((axis) => shape[axis]),
     reduced: reduced.map((axis) => shape[axis]),
-    inputs: job.inputs.map((input, i) => ({
-      input,
-      layout: pickAxes(layouts[i], [...kept, ...reduced]),
-    })),
+    inputs,
     extras: job.extras.map(resultOf),
     outputs: job.outputs.map(resultOf),
     tables: undefined,
@@ -148,7 +158,7 @@ function ofReduction(
     // The one instruction is the fold's own step.
     isPlainSum: cost === 1,
     isTiled: work instanceof PairwiseWork,
-    isRowwise: walked.at(-1) === reduced.at(-1),
+    isRowwise: isAlongRows(inputs, kept.length),
   };
 }
 

@@ -2,7 +2,7 @@
 import type { DType } from "../dtype/dtypes.js";
 import { toDType } from "../ir/coerce.js";
 import { contracting } from "../ir/control.js";
-import { trace } from "../ir/trace.js";
+import { renamed } from "../ir/machine.js";
 import { Value, type ValueLike } from "../ir/value.js";
 import { settledFor } from "../kernels/probe.js";
 import type { FoldRule, MapRule } from "./computation.js";
@@ -55,13 +55,7 @@ const asLoaded = (value: ValueLike, dtype: DType): Value =>
   new Value(dtype, toDType(value, dtype).parts);
 
 /** Under another name, so that a product is not fused into the next sum. */
-const renamed = (x: Value): Value =>
-  x.untyped || x.isIndex
-    ? x
-    : new Value(
-        x.dtype,
-        x.parts.map((part) => trace().emitter.bind("t", part)),
-      );
+const unfused = (x: Value): Value => (x.untyped || x.isIndex ? x : renamed(x));
 
 /** A formula's values at one element, each traced once. */
 export class Values {
@@ -102,7 +96,7 @@ export class Values {
   #inputsOf(term: number): Value[] {
     const { inputs, isPlainSum } = this.formula.terms[term];
     return inputs.map((input) =>
-      isPlainSum || typeof input === "number" ? this.get(input) : renamed(this.get(input)),
+      isPlainSum || typeof input === "number" ? this.get(input) : unfused(this.get(input)),
     );
   }
 

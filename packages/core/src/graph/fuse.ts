@@ -16,6 +16,13 @@ const CHEAP = 3 * LOAD_COST + 1;
 const MOST_SITES = 8;
 /** What broadcasting has blown up to this many bytes is computed again whatever that costs. */
 const HUGE_BYTES = 2 ** 26;
+/** How often a smaller one is: a function of all the pairs of many points, and any other. */
+const MOST_REPEATS = { ofPairs: 64, otherwise: 3 };
+const FEWEST_POINTS = 128;
+/** How far ahead a reduction looks for one to share its pass with. */
+const NEAREST_SIBLINGS = 3;
+/** So little work is done sooner than a launch. */
+const SLIGHT = { visits: 2 ** 16, cost: 64 };
 
 const outputsOf = (claims: readonly Claim[]): number[] =>
   [...new Set(claims.map(({ output }) => output))].sort((a, b) => a - b);
@@ -31,8 +38,13 @@ function isWorthRepeating(
     0,
   );
   if (visits <= size) return true;
+  const { origins, costAgain } = node;
+  const isOfPairs = origins >= FEWEST_POINTS && 4 * size >= FEWEST_POINTS * origins;
+  const repeats = MOST_REPEATS[isOfPairs ? "ofPairs" : "otherwise"];
+  if (isExpansion(node) && visits <= repeats * size) return true;
   const isHuge = isExpansion(node) && size * itemSize(outputs[0].input.dtype) > HUGE_BYTES;
-  return sites.length <= MOST_SITES && (node.costAgain <= CHEAP || isHuge);
+  const isSlight = origins === 1 && visits <= SLIGHT.visits && costAgain <= SLIGHT.cost;
+  return sites.length <= MOST_SITES && (costAgain <= CHEAP || isHuge || isSlight);
 }
 
 /** Whether one engine could do a kernel's work with a computation's, which stores its outputs or not. */
@@ -138,11 +150,13 @@ class Fuser {
 
   /** Shares a launch, and often loads, with unrelated work. That leaves room for what either is made from. */
   #joinNextLaunch(computation: Computation, claims: readonly Claim[]): boolean {
-    const fusion = this.launches.at(-1);
-    if (!(fusion instanceof Fusion) || !hasAxesOf(fusion, computation)) return false;
-    if (claims.some(({ use }) => use.position <= fusion.position)) return false;
-    const site = { fusion, placement: ownPlacement(computation), answers: [] };
-    return this.#join(computation, site, outputsOf(claims), 0.75);
+    const next = this.launches.slice(isReduction(computation) ? -NEAREST_SIBLINGS : -1).reverse();
+    return next.some((fusion) => {
+      if (!(fusion instanceof Fusion) || !hasAxesOf(fusion, computation)) return false;
+      if (claims.some(({ use }) => use.position <= fusion.position)) return false;
+      const site = { fusion, placement: ownPlacement(computation), answers: [] };
+      return this.#join(computation, site, outputsOf(claims), 0.75);
+    });
   }
 
   #join(computation: Computation, site: Site, stored: readonly number[], share: number): boolean {

@@ -79,6 +79,16 @@ const ARGUMENTS = { numbers: 24, indexBytes: 8, scalarBytes: 16 };
 const identityOf = (input: Input): object =>
   isGpuArray(input) ? allocationOf(input) : input instanceof Positions ? Positions : input;
 
+/** Equal loads are made once. */
+function distinct<T extends Pick<Read, "input" | "place">>(loads: readonly T[]): T[] {
+  const seen = new Map<object, Set<string>>();
+  return loads.filter(({ input, place }) => {
+    const places = seen.get(identityOf(input)) ?? new Set<string>();
+    seen.set(identityOf(input), places);
+    return places.size < places.add(keyOf(place)).size;
+  });
+}
+
 export class Fusion {
   /** Its axes. The last `rowRank` of them are those that its reductions fold. */
   shape: Shape;
@@ -181,12 +191,16 @@ export class Fusion {
       ...this.evaluations.map((own) => own.computation),
       ...sites.map(() => computation),
     ];
-    const inputs = [
-      ...this.loads.filter((read) => !answered.has(read)).map(({ input }) => input),
-      ...sites.flatMap(() =>
-        [...computation.inputs, ...computation.extras].map(({ input }) => input),
+    const loads = [
+      ...this.loads.filter((read) => !answered.has(read)),
+      ...sites.flatMap(({ placement }) =>
+        [...computation.inputs, ...computation.extras].map(({ input }, i) => ({
+          input,
+          place: [...placement.inputs, ...placement.extras][i],
+        })),
       ),
     ];
+    const inputs = distinct(loads).map(({ input }) => input);
     const tables = all.map((own) => own.tables);
     const arrays = [...inputs.filter(isGpuArray), ...arraysIn(tables)];
     const accumulator = all.flatMap(({ rule }) => ("fold" in rule ? rule.accumulator : []));

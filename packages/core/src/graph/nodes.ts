@@ -42,7 +42,7 @@ export const LOAD_COST = 3;
 
 /** Whether it is made by broadcasting, as all the pairs of some points are. */
 export const isExpansion = ({ computation, origins }: FusibleNode): boolean =>
-  sizeOf(computation.kept) >= 8 * origins;
+  sizeOf(computation.kept) > 4 * origins;
 
 export function writtenBy({ work }: Logged): Allocation[] {
   if (work instanceof Dispatch) return work.arrays("written").map(({ allocation }) => allocation);
@@ -71,7 +71,7 @@ function fusible(
   // A fold over no axis must be a map, or it would take the rows that its kernel gains for its own.
   const computation =
     (given.reduced.length === 0 && unrolled) || (isOverPairs && acrossShortAxis(given)) || given;
-  const { rule, kept, reduced, cost, isRowwise, isTiled } = computation;
+  const { rule, kept, reduced, cost, isTiled } = computation;
 
   const isCopy = "compute" in rule && rule.compute === passThrough;
   const costs = inputs.map(({ producer }) =>
@@ -82,7 +82,7 @@ function fusible(
   const origins = inputs.map(({ size, producer }) => Math.min(size, producer?.origins ?? size));
   const ofRows = inputs.find(({ size, producer }) => size === sizeOf(kept) && producer?.rowLength);
   const rowLength = isReduction(computation)
-    ? isRowwise && !isTiled
+    ? given.isRowwise && !isTiled
       ? sizeOf(reduced)
       : 0
     : (ofRows?.producer?.rowLength ?? 0);

@@ -7,7 +7,7 @@ import type { Compute } from "../kernels/map.js";
 import { settledFor } from "../kernels/probe.js";
 import { range, sizeOf } from "../layout/shape.js";
 import { pickAxes } from "../layout/strides.js";
-import type { Computation, FoldRule, Operand } from "./computation.js";
+import { isAlongRows, type Computation, type FoldRule, type Operand } from "./computation.js";
 import { accumulatorsOf, jointFold, piecesOf } from "./folds.js";
 
 const LONGEST_SHORT_AXIS = 4;
@@ -33,9 +33,11 @@ const evenly = <T>(items: readonly T[], count: number): T[][] =>
 export function asMap(reduction: Computation): Computation | undefined {
   const { rule, kept, reduced, inputs, extras, isTiled } = reduction;
   const length = sizeOf(reduced);
-  const longest = isTiled ? 1 : LONGEST_SHORT_AXIS;
-  if (!("fold" in rule) || reduced.length > 1 || length > longest) return undefined;
+  if (!("fold" in rule)) return undefined;
   const { fold, accumulator } = rule;
+  // A product may be tensor cores' work, which rounds in its own way.
+  const longest = isTiled && fold.product ? 1 : LONGEST_SHORT_AXIS;
+  if (reduced.length > 1 || length > longest) return undefined;
   const folded = reduced.length > 0 ? sliced(inputs, kept.length, length) : inputs;
   const compute: Compute<unknown> = (values) => {
     const total = new Accumulator(fold, accumulator);
@@ -69,15 +71,17 @@ export function acrossShortAxis(reduction: Computation): Computation | undefined
     accumulatorsOf(rules, joint).flatMap((own, i) =>
       fold.finish(own, { count, extras: evenly(all, length)[i] }),
     );
+  const operands = sliced(inputs, axis, length);
   return {
     ...reduction,
     work: undefined,
+    isRowwise: isAlongRows(operands, axis),
     rule: {
       fold: jointFold(rules, rules, { map, finish }, reduced.length === 1),
       accumulator: rules.flatMap(() => accumulator),
     },
     kept: kept.slice(0, axis),
-    inputs: sliced(inputs, axis, length),
+    inputs: operands,
     extras: sliced(extras, axis, length),
     outputs: sliced(outputs, axis, length),
     cost: length * reduction.cost,

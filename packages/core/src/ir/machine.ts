@@ -87,3 +87,10 @@ export const join = <D extends DType>(dtype: D, parts: readonly Value[]): Value<
     dtype,
     parts.flatMap((part) => part.parts),
   );
+
+/** The same value, under a name that no step has yet taken. */
+export const renamed = (x: Value): Value =>
+  new Value(
+    x.dtype,
+    x.parts.map((part) => trace().emitter.bind("t", part)),
+  );

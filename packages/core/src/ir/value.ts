@@ -20,7 +20,14 @@ export interface Lowering {
   compare(method: Comparison, a: ValueLike, b: ValueLike): Value<"bool">;
   select(condition: Value, a: ValueLike, b: ValueLike): Value;
   convert<D extends DType>(x: Value, dtype: D): Value<D>;
+  primitive(name: string, formula: (...operands: Value[]) => Value, operands: Value[]): Value;
 }
+
+/** `formula`, of typed values, as one step whose derivative `grad` knows by `name`. */
+export const primitive =
+  (name: string, formula: (...operands: Value[]) => Value) =>
+  (...operands: Value[]): Value =>
+    trace().lowering.primitive(name, formula, operands);
 
 /** A JavaScript scalar that has not met a dtype yet: a literal, or an argument of the launch. */
 export interface Untyped {

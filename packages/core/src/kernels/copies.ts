@@ -1,7 +1,7 @@
 // Many small copies, several to a launch. One each would spend nearly all the time launching.
 import { viewOf } from "../api/arguments.js";
 import { INTERNALS, type GpuArray } from "../api/array.js";
-import type { Planner } from "../api/context.js";
+import { asOneStep, type Planner } from "../api/context.js";
 import type { Template } from "../api/launch.js";
 import { unravel } from "../ir/tensor.js";
 import { collapse, type Layout } from "../layout/strides.js";
@@ -78,7 +78,10 @@ function launchBatches(planner: Planner, copies: readonly Copy[], size: number):
 }
 
 /** Does the copies in any order, converting dtypes. All their targets lie in one allocation. */
-export function copyAll(planner: Planner, copies: readonly Copy[]): void {
+export const copyAll = /* @__PURE__ */ asOneStep(function (
+  planner: Planner,
+  copies: readonly Copy[],
+): void {
   const { maxBuffers, maxArgumentBytes } = planner.info.limits;
   const roomFor = Math.floor(maxArgumentBytes / ARGUMENT_BYTES_EACH) - 1;
   const size = Math.max(1, Math.min(LARGEST_BATCH, maxBuffers - 1, roomFor));
@@ -99,4 +102,4 @@ export function copyAll(planner: Planner, copies: readonly Copy[]): void {
     launchBatches(planner, some, size),
   );
   for (const { from, to } of [...single, ...rest]) mapInto(planner, passThrough, [from], [to]);
-}
+});

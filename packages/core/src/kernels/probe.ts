@@ -7,11 +7,13 @@ import { promoteAll } from "../dtype/promotion.js";
 import { checkFits, defaultDType, dtypeBeside, scalarClass } from "../dtype/scalars.js";
 import { ArgumentError } from "../errors.js";
 import { tracing } from "../ir/builder.js";
+import { toValue } from "../ir/coerce.js";
 import { variable } from "../ir/control.js";
 import { constant } from "../ir/machine.js";
-import type { Extension, Statement } from "../ir/nodes.js";
+import type { Extension, Statement, Block, Expression } from "../ir/nodes.js";
+import { tidy } from "../ir/tidy.js";
 import { trace } from "../ir/trace.js";
-import { Value, type Untyped } from "../ir/value.js";
+import { type ValueLike, Value, type Untyped } from "../ir/value.js";
 import { describe } from "../runtime/signature.js";
 import { activeTracer } from "../runtime/tracer.js";
 
@@ -23,6 +25,16 @@ export const unknownValue = <D extends DType>(dtype: D): Value<D> =>
 export function noteResult(value: Value): DType {
   if (!value.untyped) variable(value);
   return value.dtype;
+}
+
+/** The steps that the values which `build` traces are computed by. */
+export function stepsTo(build: () => readonly ValueLike[]): Block<Extension> {
+  let parts: Expression[] = [];
+  const steps = trace().emitter.block(() => (parts = build().flatMap((x) => toValue(x).parts)));
+  return tidy(
+    steps,
+    parts.filter((part) => part.kind === "local"),
+  );
 }
 
 const changedSinceCall = (operation: string): ArgumentError =>

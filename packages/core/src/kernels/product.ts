@@ -1,12 +1,12 @@
 // The matrix product: the backend's vendor library where that takes it, else the all-pairs engine.
 import { checkChoice } from "../api/arguments.js";
 import { isGpuArray, type GpuArray, type Precision } from "../api/array.js";
-import type { Planner } from "../api/context.js";
+import { asOneStep, type Planner } from "../api/context.js";
 import { ScalarArgument } from "../api/launch.js";
 import type { MatrixStrides } from "../backend/contract.js";
 import { isComplex } from "../dtype/dtypes.js";
 import { unify } from "../ir/coerce.js";
-import type { Value } from "../ir/value.js";
+import { primitive, type Value } from "../ir/value.js";
 import { range } from "../layout/shape.js";
 import type { Layout } from "../layout/strides.js";
 import { dtypesOf, partialSink, type Fold } from "./fold.js";
@@ -20,13 +20,15 @@ import { widened } from "./reduction.js";
 /** BLAS's `alpha` or `beta`: a scalar, or a 0-d array. */
 export type Factor = GpuArray | ScalarArgument;
 
-/** `factor · x`, where as BLAS demands a factor of 0 hides even NaN, and one of 1 changes nothing. */
-export function scaled(factor: Value, x: Value): Value {
-  const [f, value] = unify(widened(factor), x);
+const guardedProduct = primitive("mul", (factor, x) => {
   // The zero in 1 + 0i would turn an infinite part into NaN.
-  const product = isComplex(f.dtype) ? f.eq(1).select(value, value.mul(f)) : value.mul(f);
-  return f.eq(0).select(0, product);
-}
+  const product = isComplex(x.dtype) ? factor.eq(1).select(x, x.mul(factor)) : x.mul(factor);
+  return factor.eq(0).select(0, product);
+});
+
+/** `factor · x`, where as BLAS demands a factor of 0 hides even NaN, and one of 1 changes nothing. */
+export const scaled = (factor: Value, x: Value): Value =>
+  guardedProduct(...unify(widened(factor), x));
 
 /** `alpha · total + beta · previous`, from the extras that `scaling` chose. */
 export function applyScaling(
@@ -133,7 +135,7 @@ function multiplyRows(
  * `out = alpha · a · b + beta · out`, for shapes `[..., m, k]`, `[..., k, n]` and `[..., m, n]`.
  * Batch axes broadcast to those of `out`, which may overlap the others.
  */
-export function multiplyInto(
+export const multiplyInto = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   a: GpuArray,
   b: GpuArray,
@@ -154,7 +156,7 @@ export function multiplyInto(
     extras: scaling(alpha, beta, out),
   } as const;
   pairwiseInto(planner, PRODUCTS[precision], job);
-}
+});
 
 /** Each matrix of a batch, transposed. */
 export function swapLastAxes<A extends GpuArray>(x: A): A {

@@ -1,6 +1,6 @@
 // Logs what the bodies of operations do, without touching the device.
 import type { GpuArray } from "../api/array.js";
-import type { Context, Planner, ProductOperands, Work } from "../api/context.js";
+import type { Context, Planner, ProductOperands, Work, Body, Planned } from "../api/context.js";
 import type { DeviceInfo } from "../api/device.js";
 import type { Launch, RawArguments, RawTemplate, Template } from "../api/launch.js";
 import { groupsWithin, type Profile } from "../api/profile.js";
@@ -57,11 +57,22 @@ export interface Logged {
   readonly work: Work | Dispatch;
 }
 
+/** A call of a body, and the stretch of the log that it filled. */
+export interface Call {
+  readonly body: object;
+  readonly args: readonly unknown[];
+  readonly result: unknown;
+  readonly start: number;
+  readonly stop: number;
+}
+
 export class PlanBuilder implements Planner {
   readonly target: Target;
   readonly profile: Profile;
   readonly info: DeviceInfo;
   readonly log: Logged[] = [];
+  /** Set by a tape that wants them, each after those that it made. */
+  calls: Call[] | undefined;
   /** Set while deferred work becomes launches. */
   #lowered: Dispatch[] | undefined;
 
@@ -95,6 +106,17 @@ export class PlanBuilder implements Planner {
   defer(work: Work): void {
     if (this.#lowered) work.launch(this);
     else this.log.push({ operation: this.operation, work });
+  }
+
+  call<Args extends readonly unknown[], R extends Planned>(
+    body: Body<Args, R>,
+    args: Args,
+    knownAs: object = body,
+  ): R {
+    const start = this.log.length;
+    const result = body(this, ...args);
+    this.calls?.push({ body: knownAs, args, result, start, stop: this.log.length });
+    return result;
   }
 
   /** The launches that do some work, and any more that it defers. */

@@ -5,6 +5,8 @@ import { ArgumentError } from "../errors.js";
 import type { Allocation, ArrayHandle, Lease } from "./memory.js";
 
 export interface Tracer {
+  /** Set while `grad` runs a function. */
+  readonly tape: object | undefined;
   /** Adds an operation to the program. */
   run<Args extends readonly unknown[], R extends Planned>(
     context: Context,

@@ -6,6 +6,7 @@ import { ArrayHandle, type Allocation } from "../runtime/memory.js";
 import type { Logged } from "../runtime/planner.js";
 import { describe, leavesIn, mapLeaves } from "../runtime/signature.js";
 import { Trie } from "../runtime/trie.js";
+import { parametersOf } from "./alias.js";
 
 /** A call that wrote nothing but its results, and their versions then. */
 interface PureCall {
@@ -19,14 +20,15 @@ const allocationsIn = (value: unknown): Allocation[] =>
 /** Finds the calls that repeat an earlier one. Allocations have equal versions only if their contents are equal. */
 export class CallHistory {
   readonly #versions = new Map<Allocation, number>();
-  readonly #calls = new Trie<PureCall>();
+  #calls = new Trie<PureCall>();
   #count = 0;
 
   find(operation: string, body: object, args: readonly unknown[]): Trie<PureCall> {
     const key = mapLeaves(args, (leaf) => {
       if (!(leaf instanceof ArrayHandle))
         return leaf instanceof ScalarArgument ? { scalar: leaf.value } : leaf;
-      return { version: this.#versionOf(leaf.allocation), form: leaf.form, offset: leaf.offset };
+      const { allocation, form, offset } = leaf;
+      return { version: this.#versionOf(allocation), form, offset, as: parametersOf(leaf) };
     });
     const identities = [body];
     const text = describe([operation, key], identities);
@@ -40,6 +42,17 @@ export class CallHistory {
       (own, i) => this.#versionOf(own) === value.versions[i],
     );
     return isUnchanged ? value.result : undefined;
+  }
+
+  /** Runs `fn`, whose calls neither repeat others nor are repeated. */
+  apart<T>(fn: () => T): T {
+    const calls = this.#calls;
+    this.#calls = new Trie();
+    try {
+      return fn();
+    } finally {
+      this.#calls = calls;
+    }
   }
 
   noteCopy(copy: Allocation, original: Allocation): void {

@@ -2,12 +2,12 @@ import { checkNotTracing } from "../api/arguments.js";
 import { checkFunction } from "../kernels/call.js";
 import { withinLimits } from "../runtime/limits.js";
 import { Operands } from "../runtime/operands.js";
-import { activeTracer, checkNotJitting } from "../runtime/tracer.js";
+import { checkNotJitting } from "../runtime/tracer.js";
 import { Program } from "./program.js";
 import { RetracingWatch } from "./retracing.js";
 import { tokenizeArguments } from "./structure.js";
 import { TraceCache } from "./trace-cache.js";
-import { Tracing } from "./tracing.js";
+import { activeTracing, Tracing } from "./tracing.js";
 
 /** A function that `jit` has compiled. */
 export type Jitted<F extends (...args: never[]) => unknown> = F & {
@@ -34,7 +34,11 @@ class Compiler {
 
   call(args: unknown[]): unknown {
     // Inside another jitted function, it adds to that one's program.
-    if (activeTracer()) return this.fn.apply(undefined, args);
+    const tracing = activeTracing();
+    if (tracing) {
+      const inline = (): unknown => this.fn.apply(undefined, args);
+      return tracing.tape ? tracing.tape.within(this.name, inline) : inline();
+    }
     checkNotTracing(this.name);
     const tokens = tokenizeArguments(this.name, args);
     const operands = new Operands();

@@ -10,8 +10,10 @@ import { internForm } from "../runtime/form.js";
 import { Allocation, Lease, type ArrayHandle } from "../runtime/memory.js";
 import { PlanBuilder } from "../runtime/planner.js";
 import { leavesIn, mapLeaves } from "../runtime/signature.js";
-import { withTracer, type Tracer } from "../runtime/tracer.js";
+import { activeTracer, withTracer, type Tracer } from "../runtime/tracer.js";
+import { Alias, parametersOf } from "./alias.js";
 import { CallHistory } from "./calls.js";
+import type { Tape } from "./grad/tape.js";
 import { areSame, isArray, mapArrays, tokenize, tokenizeArguments } from "./structure.js";
 
 const ESCAPED =
@@ -43,9 +45,13 @@ export function copying({ context, dtype, allocation }: DeviceArray, to: Allocat
   return new MapWork(passThrough as Compute<unknown>, [source], [target], undefined);
 }
 
+export const activeTracing = activeTracer as () => Tracing | undefined;
+
 export class Tracing implements Tracer {
   /** Set once the function has touched a device. */
   home: Home | undefined;
+  tape: Tape | undefined;
+  readonly history = new CallHistory();
   /** For each array from outside. */
   readonly standIns = new Map<DeviceArray, DeviceArray>();
   /** Those that the function reached other than through its arguments. */
@@ -55,7 +61,6 @@ export class Tracing implements Tracer {
   /** The lease that stands in for each real one. */
   readonly #leaseFor = new Map<Lease, Lease>();
   readonly #leases = new Set<Lease>();
-  readonly #history = new CallHistory();
   readonly #lastChecks: (() => void)[] = [];
 
   constructor(
@@ -66,8 +71,23 @@ export class Tracing implements Tracer {
   call(fn: (...args: unknown[]) => unknown, args: readonly unknown[]): Outcome {
     const { name } = this;
     const given = args.map((arg) => mapArrays(arg, (array) => this.#standIn(name, array)));
+    const returned = withTracer(this, () => this.callUnchanging(fn, given));
+    for (const check of this.#lastChecks) check();
+    tokenize(name, "return", returned, []);
+    const arrays = new Set<DeviceArray>();
+    const value = mapArrays(returned, (array) => {
+      const own = this.admit(name, array);
+      arrays.add(own);
+      return own;
+    });
+    return { value, arrays };
+  }
+
+  /** Calls a function that must be synchronous, and leave the lists and objects among its arguments alone. */
+  callUnchanging(fn: (...args: unknown[]) => unknown, given: readonly unknown[]): unknown {
+    const { name } = this;
     const before = tokenizeArguments(name, given);
-    const returned = withTracer(this, () => fn(...given));
+    const returned = fn(...given);
     if (isThenable(returned)) {
       // What it goes on to do with dead arrays would only hide this error.
       returned.then(undefined, () => undefined);
@@ -81,15 +101,7 @@ export class Tracing implements Tracer {
           `could not repeat. Return the new arrays, or write into the old ones with assign or out.`,
       );
     }
-    for (const check of this.#lastChecks) check();
-    tokenize(name, "return", returned, []);
-    const arrays = new Set<DeviceArray>();
-    const value = mapArrays(returned, (array) => {
-      const own = this.admit(name, array);
-      arrays.add(own);
-      return own;
-    });
-    return { value, arrays };
+    return returned;
   }
 
   checkAtEnd(check: () => void): void {
@@ -139,24 +151,20 @@ export class Tracing implements Tracer {
     const arrays = leavesIn(args).filter(isArray);
     for (const array of arrays) this.admit(operation, array);
     planner.operation = operation;
-    const call = this.#history.find(operation, body, args);
-    const earlier = this.#history.earlierResult(call);
-    if (earlier)
-      return mapLeaves(earlier, (leaf) => this.#copy(operation, planner, leaf as DeviceArray)) as R;
-
-    const start = planner.log.length;
-    let result: R;
-    try {
-      result = context.planning(planner, () => body(planner, ...args));
-    } catch (error) {
-      planner.log.length = start;
-      throw error;
-    }
-    this.#history.note(call, args, result, planner.log.slice(start));
+    const plan = (): R => this.#plan(operation, planner, body, args);
+    const result = this.tape ? this.tape.record(plan) : plan();
     const operands = new Set<unknown>(arrays);
     return mapLeaves(result, (leaf) =>
       operands.has(leaf) ? leaf : this.#owner(operation, leaf as DeviceArray),
     ) as R;
+  }
+
+  /** A view that lives until the trace ends, even if its array is disposed of or is a body's own. */
+  alias(array: DeviceArray, parameters = parametersOf(array)): DeviceArray {
+    const { context, allocation, form, offset } = array;
+    const lease = new Alias(allocation, parameters);
+    this.#leases.add(lease);
+    return new DeviceArray(context, lease, form, offset, false);
   }
 
   /** Kills every array that the function has seen, so that one that escaped says why. */
@@ -164,6 +172,27 @@ export class Tracing implements Tracer {
     for (const lease of this.#leases) {
       lease.ending = ESCAPED;
       this.home?.context.memory.free(lease);
+    }
+  }
+
+  #plan<Args extends readonly unknown[], R extends Planned>(
+    operation: string,
+    planner: PlanBuilder,
+    body: Body<Args, R>,
+    args: Args,
+  ): R {
+    const call = this.history.find(operation, body, args);
+    const earlier = this.history.earlierResult(call);
+    if (earlier) return mapLeaves(earlier, (leaf) => this.#copy(planner, leaf as DeviceArray)) as R;
+
+    const start = planner.log.length;
+    try {
+      const result = (this.home as Home).context.planning(planner, () => planner.call(body, args));
+      this.history.note(call, args, result, planner.log.slice(start));
+      return result;
+    } catch (error) {
+      planner.log.length = start;
+      throw error;
     }
   }
 
@@ -204,11 +233,18 @@ export class Tracing implements Tracer {
   }
 
   /** Either may be written later, so a repeated result is a copy. Fusion does away with it if it can. */
-  #copy(operation: string, planner: PlanBuilder, original: DeviceArray): DeviceArray {
-    const { length, size } = original.allocation;
-    const copy = this.#owner(operation, original, new Allocation(length, undefined, size));
+  #copy(planner: PlanBuilder, original: DeviceArray): DeviceArray {
+    const { context, form, offset, allocation } = original;
+    const { length, size } = allocation;
+    const copy = new DeviceArray(
+      context,
+      new Lease(new Allocation(length, undefined, size)),
+      form,
+      offset,
+      true,
+    );
     if (length > 0) planner.defer(copying(original, copy.allocation));
-    this.#history.noteCopy(copy.allocation, original.allocation);
+    this.history.noteCopy(copy.allocation, allocation);
     return copy;
   }
 }

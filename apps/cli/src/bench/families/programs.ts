@@ -16,7 +16,7 @@ function normalCdf(x: number): number {
   return 0.5 + (sum * Math.exp((-x * x) / 2)) / Math.sqrt(2 * Math.PI);
 }
 
-const squaredDistance = (x: Elements, i: number, y: Elements, j: number): number =>
+export const squaredDistance = (x: Elements, i: number, y: Elements, j: number): number =>
   (x(i, 0) - y(j, 0)) ** 2 + (x(i, 1) - y(j, 1)) ** 2 + (x(i, 2) - y(j, 2)) ** 2;
 
 export const heat = (n: number): Workload => ({

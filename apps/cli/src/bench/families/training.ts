@@ -72,6 +72,13 @@ export function sgd(batch: number, n: number, hidden: number): Workload {
   };
 }
 
+export const sgdByGrad = (writtenOut: Workload): Workload => ({
+  ...writtenOut,
+  name: `${writtenOut.name}, by grad`,
+  operation: "sgdByGrad",
+  start: updating(programs.sgdByGrad),
+});
+
 export function adam(n: number): Workload {
   const gradients = [nearOne(n, n), nearOne(n), nearOne(n, n >> 2), nearOne(n >> 2)];
   const states = gradients.flatMap((g) => [g, g, g]);

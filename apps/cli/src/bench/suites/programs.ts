@@ -1,5 +1,10 @@
 // Whole programs under `jit`, and how long the host takes to get work started.
 import { add } from "../families/elementwise.js";
+import {
+  crossEntropyGradient,
+  gaussianGradient,
+  softMinimumGradient,
+} from "../families/gradients.js";
 import { recorded } from "../families/jitted.js";
 import { firstCall, newShapes, oneLaunch, tracing } from "../families/latency.js";
 import {
@@ -10,7 +15,7 @@ import {
   gaussian,
 } from "../families/programs.js";
 import { heat, layerNormGelu, nBody, rmsNorm, softMinimum } from "../families/programs.js";
-import { adam, sgd } from "../families/training.js";
+import { adam, sgd, sgdByGrad } from "../families/training.js";
 import { input } from "../inputs.js";
 import type { Limit, Workload } from "../workload.js";
 import type { Scale } from "./scale.js";
@@ -57,6 +62,11 @@ export function programs({ side, count }: Scale): Workload[] {
     limit(aim(recorded(step), cuda(1.1)), byLaunch),
     limit(huge, launches(2), { runners: ["cuda"], microseconds: 38_000 }),
     ...others,
+    limit(sgdByGrad(step), { runners: ALL, workload: step.name, times: 1.1 }),
+    recorded(sgdByGrad(step)),
+    limit(gaussianGradient(rows), { runners: ALL, workload: gaussian(rows).name, times: 4 }),
+    crossEntropyGradient(rows, columns),
+    softMinimumGradient(n),
     small,
     limit(oneLaunch(1024), launches(1), { runners: ALL, workload: small.name, microseconds: 2 }),
     ...newShapes(side(1024)).map((workload) => limit(workload, { runners: ALL, microseconds: 50 })),

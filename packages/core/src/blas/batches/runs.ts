@@ -4,6 +4,7 @@ import { INTERNALS, type GpuArray } from "../../api/array.js";
 import { extent } from "../../layout/overlap.js";
 import { range, sameShape } from "../../layout/shape.js";
 import { contiguous, inMemoryOrder, type Layout } from "../../layout/strides.js";
+import { activeTracer } from "../../runtime/tracer.js";
 
 /** One operand of each problem in a run: views that differ from the first in their offset alone. */
 export interface Series {
@@ -64,6 +65,8 @@ function runOf(problems: readonly Problem[]): Run {
 
 /** The runs, in list order. Outputs that overlap in part have a run each, to keep their order. */
 export function runsOf(problems: readonly Problem[]): Run[] {
+  // A table hides which views a launch touches, and `grad` must see each.
+  if (activeTracer()?.tape) return problems.map((problem) => runOf([problem]));
   const stretches: Problem[][] = [];
   for (const problem of problems) {
     const last = stretches.at(-1);

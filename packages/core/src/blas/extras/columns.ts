@@ -51,7 +51,7 @@ const gatherPixel: Compute<Gather> = ([channel, y, x], { source, window }) => [
   paddedPixel(source, source.locate([]).add(channel), [y, x], window.padding),
 ];
 
-function planIm2col(
+export function planIm2col(
   planner: Planner,
   image: GpuArray,
   kernel: Shape,
@@ -126,7 +126,7 @@ const sumTaps: Compute<Gather> = ([channel, y, x, ...factors], { source, window 
   return [applyScaling(total.get(), factors)];
 };
 
-function planCol2im(
+export function planCol2im(
   planner: Planner,
   columns: GpuArray,
   size: Shape,

@@ -52,7 +52,7 @@ function openPatches({ tensor, base }: Stored, window: Traced<Window>): Panel {
   };
 }
 
-function planConvgemm(
+export function planConvgemm(
   planner: Planner,
   image: GpuArray,
   kernels: GpuArray,

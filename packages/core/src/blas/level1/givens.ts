@@ -42,7 +42,7 @@ const complexGivens: Compute = ([a, b]) => {
   ];
 };
 
-function planRotg(planner: Planner, a: GpuArray, b: GpuArray): Record<string, GpuArray> {
+export function planRotg(planner: Planner, a: GpuArray, b: GpuArray): Record<string, GpuArray> {
   const dtype = commonDType(planner.operation, { a, b });
   const shape = commonBatch(planner.operation, { a: a.shape, b: b.shape });
   const [r, c, s] = [dtype, realOf(dtype), dtype].map((own) => planner.allocate(shape, own));
@@ -120,7 +120,7 @@ const modifiedGivens: Compute = (values) => {
   return state.map((own) => own.get());
 };
 
-function planRotmg(planner: Planner, inputs: readonly GpuArray[]): Record<string, GpuArray> {
+export function planRotmg(planner: Planner, inputs: readonly GpuArray[]): Record<string, GpuArray> {
   const { operation } = planner;
   const [d1, d2, x1, y1] = inputs;
   const dtype = realDType(operation, { d1, d2, x1, y1 });

@@ -27,7 +27,7 @@ const addProduct: Compute = (values) => {
 const addConjugateProduct: Compute = ([alpha, x, y, a], extras) =>
   addProduct([alpha, x, conjugate(y), a], extras);
 
-function planGer(
+export function planGer(
   planner: Planner,
   x: GpuArray,
   y: GpuArray,

@@ -1,6 +1,6 @@
 // The product of any stored matrix and a vector, a launch for each stripe: a range of its diagonals.
 import type { GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import { dtypesOf, partialSink, type Sink } from "../../kernels/fold.js";
 import { apartFrom } from "../../kernels/map.js";
 import { spread, withLayout } from "../../kernels/operands.js";
@@ -63,7 +63,7 @@ function schedule({ profile }: Planner, stripe: Stripe, size: number): Schedule 
 }
 
 /** `out = alpha · a · x + beta · out`. Batch axes broadcast to those of `out`, which may overlap the rest. */
-export function multiplyByStripes(
+export const multiplyByStripes = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   a: Matrix,
   vector: GpuArray,
@@ -101,4 +101,4 @@ export function multiplyByStripes(
     });
   }
   if (partial) mergeSplits(planner, productFold, dtypes, partial, final);
-}
+});

@@ -19,7 +19,7 @@ import { updateTriangle } from "./triangle-kernel.js";
 
 const VECTOR_NAMES = ["x", "y"];
 
-function planUpdate(
+export function planUpdate(
   planner: Planner,
   vectors: readonly GpuArray[],
   triangle: Triangle,

@@ -43,7 +43,7 @@ interface Settings {
   readonly uplo: Uplo;
 }
 
-function planRankK(
+export function planRankK(
   planner: Planner,
   a: GpuArray,
   b: GpuArray | undefined,

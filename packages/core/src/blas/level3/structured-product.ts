@@ -1,6 +1,6 @@
 // The ways to multiply by a matrix of which one triangle is stored.
 import type { GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import { Positions } from "../../api/launch.js";
 import { workingOf } from "../../dtype/promotion.js";
 import { conjugate, realPart } from "../../ir/complex-parts.js";
@@ -132,7 +132,10 @@ function multiplyTriangle(planner: Planner, product: Product, side: number): voi
   if (sums !== target) mapInto(planner, passThrough, [sums], [target]);
 }
 
-export function multiplyStructured(planner: Planner, product: Product): void {
+export const multiplyStructured = /* @__PURE__ */ asOneStep(function (
+  planner: Planner,
+  product: Product,
+): void {
   const { matrix, target } = product;
   // From a few tiles on, the device's fastest product repays the launches that prepare for it.
   const tile = planner.profile.tileThreads * planner.profile.tileResults;
@@ -141,4 +144,4 @@ export function multiplyStructured(planner: Planner, product: Product): void {
   if (!isLarge) multiplyAsStored(planner, product);
   else if (matrix.structure === "triangular") multiplyTriangle(planner, product, 2 * tile);
   else multiplyMirrored(planner, product);
-}
+});

@@ -1,7 +1,7 @@
 // Triangular solves by halving: solve for the first half, take it out of the second, solve for that.
 // Nothing is inverted, so the result is as stable as plain substitution.
 import { isGpuArray, type GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import { ScalarArgument } from "../../api/launch.js";
 import { isComplex } from "../../dtype/dtypes.js";
 import { workingOf } from "../../dtype/promotion.js";
@@ -58,7 +58,7 @@ const leave: Compute<boolean> = ([x, alpha], conjugates) => [
  * Solves `matrix · out = alpha · b`, for `b` and `out` of shape `[..., n, columns]`. Batch axes
  * broadcast to those of `out`, which may overlap the others.
  */
-export function solveInto(
+export const solveInto = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   matrix: Matrix,
   b: GpuArray,
@@ -86,4 +86,4 @@ export function solveInto(
   const system = { matrix: { ...matrix, data, isConjugated: 0 }, residual, solution };
   solveRows(planner, system, { start: 0, stop: matrix.rows });
   if (!isDirect) mapInto(planner, leave, [solution, alpha], [out], conjugates);
-}
+});

@@ -82,4 +82,6 @@ export const lowering: Lowering = {
   select: (condition, a, b) => remembering([a, b].map(toValue), (x, y) => select(condition, x, y)),
 
   convert: (x, dtype) => unwatched(() => convert(x, dtype)),
+
+  primitive: (_, formula, operands) => formula(...operands),
 };

@@ -2,7 +2,7 @@
 import { isInexact, type DType } from "../../dtype/dtypes.js";
 import { constant, raw, split } from "../machine.js";
 import { trace } from "../trace.js";
-import { Value } from "../value.js";
+import { primitive, Value } from "../value.js";
 
 /** Whether a value of any dtype is NaN, or has a part that is. */
 export function isNan(x: Value): Value {
@@ -64,7 +64,10 @@ export const isInfinite = (x: Value): Value => isFinite(x).or(isNan(x)).not();
  * `x`, in a form that no optimiser can see through. WGSL compilers treat floats as real numbers,
  * which would cancel the very rounding errors that exact algorithms measure.
  */
-export const opaque = (x: Value): Value => new Value(x.dtype, [trace().emitter.opaque(x.parts[0])]);
+export const opaque = primitive(
+  "same",
+  (x) => new Value(x.dtype, [trace().emitter.opaque(x.parts[0])]),
+);
 
 /** 2^n for an int32 `n` within the dtype's normal exponents. */
 export function powerOfTwo(n: Value, dtype: DType): Value {

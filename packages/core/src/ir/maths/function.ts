@@ -6,7 +6,7 @@ import { isNative, raw } from "../machine.js";
 import type { MathOperator } from "../nodes.js";
 import { pure } from "../pure.js";
 import { trace } from "../trace.js";
-import type { Value, ValueLike } from "../value.js";
+import { primitive, type Value, type ValueLike } from "../value.js";
 
 type Formula = (...operands: Value[]) => Value;
 
@@ -28,9 +28,9 @@ export function checkReal(name: string, dtype: DType): void {
 
 /** Promotes the operands, computes in their working dtype, and rounds once. */
 export function mathFunction(name: string, { real, complex }: Formulas): MathFunction {
-  const formula = pure(name, (...values: Value[]) =>
-    (complex && isComplex(values[0].dtype) ? complex : real)(...values),
-  );
+  const either: Formula = (...values) =>
+    (complex && isComplex(values[0].dtype) ? complex : real)(...values);
+  const formula = primitive(name, pure(name, either));
   return (...operands) => {
     const dtype = inexactOf(commonDType(operands));
     if (!complex) checkReal(name, dtype);

@@ -19,7 +19,7 @@ import {
   type MetricOptions,
 } from "./measure.js";
 
-function planDistance(
+export function planDistance(
   planner: Planner,
   arrays: readonly GpuArray[],
   measure: Measure,

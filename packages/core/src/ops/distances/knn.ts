@@ -102,7 +102,7 @@ function searchInto(
   }
 }
 
-function planKnn(
+export function planKnn(
   planner: Planner,
   queries: GpuArray,
   data: GpuArray,

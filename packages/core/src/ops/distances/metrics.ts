@@ -2,7 +2,7 @@
 import { realOf } from "../../dtype/promotion.js";
 import type { IndexDType } from "../../ir/builder.js";
 import { isFinite } from "../../ir/maths/bits.js";
-import { sqrt } from "../../ir/maths/roots.js";
+import { geometricMean, length } from "../../ir/maths/roots.js";
 import type { Value } from "../../ir/value.js";
 import type { Fold } from "../../kernels/fold.js";
 import { widened } from "../../kernels/reduction.js";
@@ -45,9 +45,7 @@ function cosineOf([xy, xx, yy]: Value[]): Value {
     .min(yy)
     .ge(leastNormal)
     .and(isFinite(xx.max(yy)));
-  // Rounded roots would keep a row from matching itself exactly.
-  const lengths = xx.eq(yy).select(xx, sqrt(xx).mul(sqrt(yy)));
-  return isKnown.select(xy.div(lengths).max(-1).min(1), NaN);
+  return isKnown.select(xy.div(geometricMean(xx, yy)).max(-1).min(1), NaN);
 }
 
 /** Jaccard's distance has no meaning for a negative weight. */
@@ -59,7 +57,7 @@ function greaterWeight(a: Value, b: Value): Value {
 /** The metrics that have no settings. */
 export const METRICS = {
   manhattan: sumsOf(gap),
-  euclidean: sumsOf(squaredGap, ([sum]) => sqrt(sum)),
+  euclidean: sumsOf(squaredGap, ([sum]) => length(sum)),
   sqeuclidean: sumsOf(squaredGap),
   chebyshev: { ...sumsOf(gap), combine: ([a], [b]) => [a.max(b)] },
   dot: sumsOf((a, b) => products(a, b).slice(0, 1)),

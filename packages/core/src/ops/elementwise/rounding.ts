@@ -8,13 +8,15 @@ import { mapParts } from "../../ir/complex-parts.js";
 import { raw } from "../../ir/machine.js";
 import { opaque } from "../../ir/maths/bits.js";
 import { checkReal } from "../../ir/maths/function.js";
-import { Value } from "../../ir/value.js";
+import { primitive, Value } from "../../ir/value.js";
 import { binary, unary, type Binary, type Unary } from "./signatures.js";
 
 type Direction = "floor" | "ceil" | "trunc" | "rint";
 
-const toWhole = (direction: Direction, x: Value): Value =>
-  isInexact(x.dtype) ? mapParts(x, (part) => raw(direction, part.dtype, part)) : x;
+function toWhole(direction: Direction, x: Value): Value {
+  const step = primitive("whole", (part) => raw(direction, part.dtype, part));
+  return isInexact(x.dtype) ? mapParts(x, step) : x;
+}
 
 const directed = (direction: Direction): Unary<"same"> =>
   unary(direction, (x) => {

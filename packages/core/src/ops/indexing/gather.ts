@@ -1,6 +1,6 @@
 // The kernel that copies selected elements out of an array.
 import type { GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import { CHECKED, type FaultLogArgument } from "../../api/launch.js";
 import { when } from "../../ir/control.js";
 import { unravel } from "../../ir/tensor.js";
@@ -86,7 +86,7 @@ function gatherInto(
 }
 
 /** Fills `output` with what each of `indices` selects over `span`. Any of them may overlap. */
-export function takeInto(
+export const takeInto = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   x: GpuArray,
   indices: GpuArray,
@@ -95,10 +95,10 @@ export function takeInto(
 ): void {
   const [source, by] = [x, indices].map((input) => apartFrom(planner, input, [output]));
   gatherInto(planner, selectionOf(planner, source, span, by.shape), alignedTo(by, x, span), output);
-}
+});
 
 /** As `takeInto`, but each line along `axis` has indices of its own. */
-export function takeAlongInto(
+export const takeAlongInto = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   x: GpuArray,
   indices: GpuArray,
@@ -107,4 +107,4 @@ export function takeAlongInto(
 ): void {
   const [source, by] = [x, indices].map((input) => apartFrom(planner, input, [output]));
   gatherInto(planner, selectionOf(planner, source, { first: axis, count: 1 }, [1]), by, output);
-}
+});

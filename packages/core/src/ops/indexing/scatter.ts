@@ -1,7 +1,7 @@
 // Folds values into the slices of an array that their keys pick. What can be put as integers is
 // tallied, since no order changes that. The rest is sorted by key.
 import { isGpuArray, type GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import { Positions, ScalarArgument, type Input, type Traced } from "../../api/launch.js";
 import { isInexact, isInteger, itemSize, type DType } from "../../dtype/dtypes.js";
 import { checkCast, promote, workingOf } from "../../dtype/promotion.js";
@@ -164,7 +164,10 @@ function foldedIn({ operation }: Planner, { mode, x, values }: Scatter): DType {
 }
 
 /** Does a scatter. Its values and the inputs of its keys may overlap `x`. */
-export function scatterInto(planner: Planner, scatter: Scatter): void {
+export const scatterInto = /* @__PURE__ */ asOneStep(function (
+  planner: Planner,
+  scatter: Scatter,
+): void {
   const { mode, x, span, keys } = scatter;
   const size = sizeOf(selectedShape(x, span, keys.shape));
   if (size === 0) return;
@@ -183,7 +186,7 @@ export function scatterInto(planner: Planner, scatter: Scatter): void {
     if (itemSize(dtype) <= 4) return keepExtremes(planner, scatter);
   }
   scatterSorted(planner, scatter, dtype);
-}
+});
 
 /** A new array that holds how many keys pick each element, or the sum of their weights. */
 export function countKeys(

@@ -25,7 +25,7 @@ const running = variants((method: Method) =>
   })),
 );
 
-function planCumulative(
+export function planCumulative(
   planner: Planner,
   method: Method,
   x: GpuArray,

@@ -1,6 +1,6 @@
 // Between the lines of an array along any axis, and the rows of keys that the engines order.
 import type { GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import { isComplex, type DType } from "../../dtype/dtypes.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { keyOf } from "../../kernels/select.js";
@@ -71,7 +71,12 @@ export function sortedCodes(planner: Planner, x: GpuArray, ranking: Ranking): Gp
 }
 
 /** Fills `values`, which may overlap `x`, with its sorted lines. */
-export function sortInto(planner: Planner, x: GpuArray, ranking: Ranking, values: GpuArray): void {
+export const sortInto = /* @__PURE__ */ asOneStep(function (
+  planner: Planner,
+  x: GpuArray,
+  ranking: Ranking,
+  values: GpuArray,
+): void {
   const { axis, direction } = ranking;
   if (isComplex(x.dtype)) takeAlongInto(planner, x, orderOf(planner, x, ranking), axis, values);
   else
@@ -79,7 +84,7 @@ export function sortInto(planner: Planner, x: GpuArray, ranking: Ranking, values
       x.dtype,
       direction,
     ] as const);
-}
+});
 
 /** The lines of `x` in ascending order, as a temporary. */
 export function sortedAlong(planner: Planner, x: GpuArray, axis: number): GpuArray {

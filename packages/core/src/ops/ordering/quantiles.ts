@@ -1,6 +1,6 @@
 import { checkArray, checkChoice, checkOptions, run } from "../../api/arguments.js";
 import { INTERNALS, type GpuArray, type MaybeArray, type ReduceOptions } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import type { Result } from "../../api/inference.js";
 import { Positions, ScalarArgument, type Input } from "../../api/launch.js";
 import { isComplex, isFloat, type ComplexDType, type DType } from "../../dtype/dtypes.js";
@@ -73,7 +73,11 @@ const surroundings = /* @__PURE__ */ variants((dtype: DType): Fold => ({
 }));
 
 /** Of each sorted row: the elements at `ranks`, those after them, and the last. */
-function elementsAround(planner: Planner, rows: GpuArray, ranks: GpuArray): GpuArray[] {
+export const elementsAround = /* @__PURE__ */ asOneStep(function (
+  planner: Planner,
+  rows: GpuArray,
+  ranks: GpuArray,
+): GpuArray[] {
   const shape = [rows.shape[0], ranks.shape[1]];
   const outputs = ["at", "after", "last"].map(() => planner.allocate(shape, rows.dtype));
   if (isWorthSelecting(planner, rows.shape, shape[1])) {
@@ -86,7 +90,7 @@ function elementsAround(planner: Planner, rows: GpuArray, ranks: GpuArray): GpuA
     mapInto(planner, lookUp, [row, ranks], outputs, sortedAlong(planner, rows, 1));
   }
   return outputs;
-}
+});
 
 /** Unlike NumPy's, this gives an infinite end its due, and does not overflow between finite ones. */
 function between(at: Value, after: Value, fixedShare: Value): Value {

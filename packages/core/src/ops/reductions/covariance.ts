@@ -7,7 +7,7 @@ import type { InexactOf, Promote } from "../../dtype/inference.js";
 import { inexactOf, promoteAll, realOf, workingOf } from "../../dtype/promotion.js";
 import { DTypeError, ShapeError, show } from "../../errors.js";
 import { mapParts, realPart } from "../../ir/complex-parts.js";
-import { sqrt } from "../../ir/maths/roots.js";
+import { geometricMean, sqrt } from "../../ir/maths/roots.js";
 import { mapInto, type Compute } from "../../kernels/map.js";
 import { layoutOf } from "../../kernels/operands.js";
 import { ceilDiv, sameShape, type Shape } from "../../layout/shape.js";
@@ -168,8 +168,7 @@ function planCov(
 
 const correlation: Compute = ([product, ...squares]) => {
   const [a, b] = squares.map(realPart);
-  // The product of two roots may miss the 1 that a diagonal should hold.
-  const scale = a.eq(b).select(a, sqrt(a).mul(sqrt(b)));
+  const scale = geometricMean(a, b);
   return [mapParts(product, (part) => part.div(scale).max(-1).min(1))];
 };
 

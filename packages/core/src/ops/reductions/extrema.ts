@@ -51,7 +51,7 @@ function planValue(planner: Planner, extreme: Extreme, x: GpuArray, options: Red
   return planReduction(planner, valueFold(extreme), [x], options)[0];
 }
 
-function planIndex(
+export function planIndex(
   planner: Planner,
   extreme: Extreme,
   finish: Fold["finish"],

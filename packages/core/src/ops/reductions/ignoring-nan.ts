@@ -83,7 +83,12 @@ const extremeFold = /* @__PURE__ */ variants((extreme: Extreme): Fold => ({
   combine: ([a], [b]) => [isNan(a).select(b, isNan(b).select(a, a[extreme](b)))],
 }));
 
-function planExtreme(planner: Planner, extreme: Extreme, x: GpuArray, options: Reduce): GpuArray {
+export function planExtreme(
+  planner: Planner,
+  extreme: Extreme,
+  x: GpuArray,
+  options: Reduce,
+): GpuArray {
   checkNotEmpty(planner, [x], options.axis);
   const fold = isInexact(x.dtype) ? extremeFold : valueFold;
   return planReduction(planner, fold(extreme), [x], options)[0];
@@ -165,7 +170,7 @@ const spreadFold = /* @__PURE__ */ variants((spread: Spread): Fold => ({
   narrows: true,
 }));
 
-const planNanSpread: typeof planSpread = (planner, spread, x, ddof, options) =>
+export const planNanSpread: typeof planSpread = (planner, spread, x, ddof, options) =>
   isInexact(x.dtype)
     ? planReduction(planner, spreadFold(spread), [x], options, [ddof])[0]
     : planSpread(planner, spread, x, ddof, options);

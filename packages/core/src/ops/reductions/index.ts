@@ -2,7 +2,17 @@ export { average } from "./average.js";
 export { allclose, isclose, type CloseOptions } from "./closeness.js";
 export { corrcoef, cov } from "./covariance.js";
 export { argmax, argmin, max, maxAndArgmax, min } from "./extrema.js";
-export * from "./ignoring-nan.js";
+export {
+  nanargmax,
+  nanargmin,
+  nanmax,
+  nanmean,
+  nanmin,
+  nanprod,
+  nanstd,
+  nansum,
+  nanvar,
+} from "./ignoring-nan.js";
 export { norm } from "./norm.js";
 export { logsumexp, softmax } from "./softmax.js";
 export { mean, prod, sum } from "./sums.js";

@@ -67,7 +67,7 @@ function planPlainNorm(planner: Planner, x: GpuArray, ord: number, options: Redu
   return planReduction(planner, FOLDS.get(ord) as Fold, [x], options)[0];
 }
 
-function planPowerNorm(
+export function planPowerNorm(
   planner: Planner,
   x: GpuArray,
   p: ScalarArgument,

@@ -63,10 +63,15 @@ const share: Compute = ([x, peak, total, inverse]) => {
   return [raw("mulAdd", guess.dtype, residual, inverse, guess)];
 };
 
-const planLogSum = (planner: Planner, x: GpuArray, options: Reduce): GpuArray =>
+export const planLogSum = (planner: Planner, x: GpuArray, options: Reduce): GpuArray =>
   planReduction(planner, logSumFold, [x], options)[0];
 
-function planSoftmax(planner: Planner, x: GpuArray, axis: unknown, out: MaybeArray): GpuArray {
+export function planSoftmax(
+  planner: Planner,
+  x: GpuArray,
+  axis: unknown,
+  out: MaybeArray,
+): GpuArray {
   const options = { axis, keepdims: true, outs: undefined };
   const sums = planReduction(planner, totalFold, [x], options);
   const result = resultArray(planner, out, x.shape, inexactOf(x.dtype));

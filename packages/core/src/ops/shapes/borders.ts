@@ -1,7 +1,7 @@
 // `pad` and `roll` both shift an array, and differ in what they find beyond its borders.
 import { checkArray, checkChoice, checkInteger, checkOptions, run } from "../../api/arguments.js";
 import type { GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import { Positions, ScalarArgument } from "../../api/launch.js";
 import type { DType } from "../../dtype/dtypes.js";
 import { checkFits, isScalar, type Scalar } from "../../dtype/scalars.js";
@@ -76,7 +76,7 @@ const shiftedCoordinates = (shape: Shape, shifts: readonly number[]): Positions[
 
 type Widths = readonly [before: number, after: number];
 
-export function planPad(
+export const planPad = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   x: GpuArray,
   widths: readonly Widths[],
@@ -103,7 +103,7 @@ export function planPad(
     mapInto(planner, extend, coordinates, [result], { x, mode });
   }
   return result;
-}
+});
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? Array.from(value) : [value]);
 
@@ -156,7 +156,7 @@ export function pad<D extends DType>(
 }
 
 /** `shifts` has one item, from 0 up to the length, for each of `shape`'s axes, which are those of `x` or a flat one. */
-function planRoll(
+export function planRoll(
   planner: Planner,
   x: GpuArray,
   shape: Shape,

@@ -80,7 +80,7 @@ const fetchRow: Compute<{ rows: GpuArray }> = ([row, within], { rows }) => [
 ];
 
 /** `ends` holds the running totals of the counts, and `total` is the last of them. */
-function planUnevenRepeat(
+export function planUnevenRepeat(
   planner: Planner,
   given: GpuArray,
   givenAxis: number | undefined,

@@ -86,7 +86,7 @@ function checkAlong({ shape }: GpuArray, axis: number, spacing: Spacing, edgeOrd
   );
 }
 
-function planGradient(
+export function planGradient(
   planner: Planner,
   f: GpuArray,
   axes: readonly number[],

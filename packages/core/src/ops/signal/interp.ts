@@ -1,6 +1,6 @@
 import { checkArray, checkOperand, checkOptions, run } from "../../api/arguments.js";
 import { isGpuArray, type GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import type { CommonOf } from "../../api/inference.js";
 import { ScalarArgument } from "../../api/launch.js";
 import { isFloat, isInteger, type DType } from "../../dtype/dtypes.js";
@@ -94,6 +94,11 @@ function withinPeriod(
   ];
 }
 
+export const heightsInto = /* @__PURE__ */ asOneStep(
+  (planner: Planner, x: GpuArray, curve: Curve, out: GpuArray) =>
+    mapInto(planner, heightAt, [x], [out], curve),
+);
+
 function planInterp(
   planner: Planner,
   given: GpuArray | ScalarArgument,
@@ -118,7 +123,7 @@ function planInterp(
   const arrays = [points, knots, heights];
   const [x, xp, fp] = period ? withinPeriod(planner, arrays, period, realOf(dtype)) : arrays;
   const result = planner.allocate(x.shape, common);
-  mapInto(planner, heightAt, [x], [result], { xp, fp, dtype, ...edges });
+  heightsInto(planner, x, { xp, fp, dtype, ...edges }, result);
   return result;
 }
 

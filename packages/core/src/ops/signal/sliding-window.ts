@@ -1,6 +1,6 @@
 // Slides a window of weights over each image of a batch, a tile of results and a block of weights at a time.
 import type { GpuArray } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import type { Template } from "../../api/launch.js";
 import type { DType } from "../../dtype/dtypes.js";
 import { promote, workingOf } from "../../dtype/promotion.js";
@@ -159,7 +159,7 @@ const windowTemplate: Template<Args, Spec> = {
  * `out[y, x] = Σ image[y + i - margins[0], x + j - margins[1]] · weights[i, j]`, with zeros around
  * the image. Batch axes broadcast to those of `out`. No array may be empty.
  */
-export function slideWindowInto(
+export const slideWindowInto = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   [a, b, result]: readonly [image: GpuArray, weights: GpuArray, out: GpuArray],
   margins: readonly number[],
@@ -178,4 +178,4 @@ export function slideWindowInto(
     groups: sizeOf(grid),
     groupSize,
   });
-}
+});

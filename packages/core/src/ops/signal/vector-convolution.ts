@@ -1,7 +1,7 @@
 // Convolution and correlation of vectors, as in NumPy: sums over the overlap alone, with no padding.
 import { checkArray, checkChoice, checkOptions, checkOut, run } from "../../api/arguments.js";
 import type { GpuArray, MaybeArray, OutOption } from "../../api/array.js";
-import type { Planner } from "../../api/context.js";
+import { asOneStep, type Planner } from "../../api/context.js";
 import type { CommonOf, Result } from "../../api/inference.js";
 import type { Template } from "../../api/launch.js";
 import { isComplex, type DType } from "../../dtype/dtypes.js";
@@ -60,7 +60,7 @@ const overlapTemplate: Template<Args, DType> = {
 };
 
 /** A thread takes a result. Where those are too few to fill the device, it takes a part of one. */
-function convolveInto(
+export const convolveInto = /* @__PURE__ */ asOneStep(function (
   planner: Planner,
   operands: GpuArray[],
   result: GpuArray,
@@ -86,7 +86,7 @@ function convolveInto(
   });
   if (parts > 1)
     reduceInto(planner, sumFold(dtype), { inputs: [sums], outputs: [result] }, [sums.ndim - 2]);
-}
+});
 
 type Kind = "convolve" | "correlate";
 
