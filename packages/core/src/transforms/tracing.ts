@@ -147,7 +147,7 @@ export class Tracing implements Tracer {
     body: Body<Args, R>,
     args: Args,
   ): R {
-    const { context, planner } = this.#bind(home, operation);
+    const { planner } = this.#bind(home, operation);
     const arrays = leavesIn(args).filter(isArray);
     for (const array of arrays) this.admit(operation, array);
     planner.operation = operation;

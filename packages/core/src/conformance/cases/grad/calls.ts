@@ -139,7 +139,7 @@ export const callCases: Case[] = [
         [3, 4],
         [10, 100],
       ].map((values) => t.device.array(values));
-      const parts = (a: Floats, b: Floats) => ({
+      const parts = (a: Floats, b: Floats): Record<string, g.GpuArray> => ({
         product: a.mul(b),
         same: a,
         best: g.argmax(b),

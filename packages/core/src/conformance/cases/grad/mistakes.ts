@@ -25,7 +25,7 @@ export const mistakeCases: Case[] = [
     name: "grad: arguments and results that have no gradient are refused",
     run(t) {
       const x = t.device.ones(2);
-      const loosely = (fn: unknown, options?: object) =>
+      const loosely = (fn: unknown, options?: object): ((...args: unknown[]) => unknown) =>
         g.valueAndGrad(fn as typeof total, options) as (...args: unknown[]) => unknown;
       t.throws(ShapeError, /scalar, not shape \[2\].*vjp/, () => grad((a: Floats) => a)(x));
       t.throws(DTypeError, /real float, not int32/, () => grad(g.argmax)(x));

@@ -22,7 +22,7 @@ const pointCase = (name: string, tier: Tier, points: readonly Point[]): Case => 
   },
 });
 
-const second = (fn: (x: Floats) => g.GpuArray) => g.grad((x: Floats) => fn(x).sum());
+const second = (fn: (x: Floats) => g.GpuArray): typeof fn => g.grad((x: Floats) => fn(x).sum());
 const rows = (x: Floats): Floats => x.reshape([2, -1]);
 
 /** The first row, which has a NaN, is not picked. */

@@ -190,7 +190,7 @@ export const BLAS: Samples<typeof blas> = {
   trsv: triangular(blas.trsv),
   trmm: sidedTriangular(blas.trmm),
   trsm: sidedTriangular(blas.trsm),
-  ger: outer(blas.ger as typeof blas.geru),
+  ger: outer(blas.ger),
   geru: outer(blas.geru),
   gerc: outer(blas.gerc),
   syr: rankOne(blas.syr),

@@ -35,11 +35,11 @@ import { indicesAlong, positions, type Indices } from "./arrays.js";
 /** So few indices in a line are compared with each place in it, which fuses, and is no scatter. */
 const FEW_INDICES = 4;
 
-const planKeys = (planner: Planner, x: GpuArray, keys: Keys): GpuArray =>
-  storeKeys(planner, keys, indexDTypeFor(planner, x.size));
+const planKeys = (planner: Planner, x: GpuArray, keys: Keys): Indices =>
+  storeKeys(planner, keys, indexDTypeFor(planner, x.size)) as Indices;
 
 /** Keys from 0, or the span's length for those that are dropped. A bad index is a late error here too. */
-const keysIn = (x: GpuArray, keys: Keys): Indices => run("grad", planKeys, x, keys) as Indices;
+const keysIn = (x: GpuArray, keys: Keys): Indices => run("grad", planKeys, x, keys);
 
 /** The shape of an array with its span as one axis. */
 const spanned = (x: GpuArray, span: Span): Shape =>
