@@ -129,10 +129,11 @@ function correlations(
   if (g.size === 0) return [zerosLike(a), zerosLike(b)];
   const axes = longAxes(a, b, wanted);
   const full = windowsFor("full", a, b, axes);
-  const whole = pad(
-    g,
-    windowsFor(mode, a, b, axes).map(({ start, stop }, axis) => [start, full[axis].stop - stop]),
-  );
+  const cut = windowsFor(mode, a, b, axes).map(({ start, stop }, i) => [
+    start,
+    full[i].stop - stop,
+  ]);
+  const whole = g.ndim > 0 ? pad(g, cut) : g;
   const ofOne = (x: GpuArray, other: GpuArray): GpuArray =>
     unbroadcast(convolve(whole, flip(other, { axis: axes }), "valid", axes), x.shape);
   return [ofOne(a, b), ofOne(b, a)];

@@ -2,6 +2,7 @@
 import {
   customVjp,
   UnsupportedError,
+  where,
   type DType,
   type GpuArray,
   type RealOf,
@@ -13,7 +14,7 @@ import { scaleBy, scaleDown } from "./algorithms/scaling.js";
 import { decomposeHermitian, decomposeSingular, type Vectors } from "./algorithms/spectral.js";
 import { checkMatrix, checkSquare } from "./arguments.js";
 import type { Computed } from "./dtypes.js";
-import { folded, overGap, overGaps } from "./gradients.js";
+import { folded, overGap, overGaps, withMirror } from "./gradients.js";
 import { asColumn, asRow, transposed, adjoint, batchOf, block, sidesOf } from "./matrices.js";
 import { fallible, routine, UNCONVERGED, type CheckOption } from "./routine.js";
 
@@ -111,6 +112,9 @@ interface SvdOptions extends CheckOption {
   readonly fullMatrices?: boolean;
 }
 
+/** A singular value is a length, and like one has no slope at 0. */
+const flatAtZero = (cotangent: GpuArray, s: GpuArray): GpuArray => where(s.eq(0), 0, cotangent);
+
 const runSvd = customVjp(
   fallible("svd", UNCONVERGED, (a: GpuArray, wanted: Vectors) => {
     const { u, values, exponent, v, failed } = decomposeSingular(a, wanted);
@@ -123,12 +127,12 @@ const runSvd = customVjp(
         "svd: the spare vectors are arbitrary, and have no gradient rule. Pass { fullMatrices: false }.",
       );
     const [ofU, ofV] = [transposed(u).matmul(g.u), vh.matmul(transposed(g.vh))];
-    const [left, right] = [ofU, ofV].map((own) => own.sub(transposed(own)));
-    const turning = overGaps(
-      overGap(left.mul(asRow(s)).add(right.mul(asColumn(s))), asRow(s).add(asColumn(s))),
-      s,
+    // Dividing comes before adding, so that terms which cancel are not taken for a cotangent of 0.
+    const [left, right] = [ofU, ofV].map((own) =>
+      withMirror(overGaps(overGap(own, asRow(s).add(asColumn(s))), s)),
     );
-    const within = u.matmul(turning).add(u.mul(asRow(g.s)));
+    const turning = left.mul(asRow(s)).add(right.mul(asColumn(s)));
+    const within = u.matmul(turning).add(u.mul(asRow(flatAtZero(g.s, s))));
     // The longer vectors may also turn out of the space that they span.
     const tall = m > n ? within.add(overGap(g.u.sub(u.matmul(ofU)), asRow(s))) : within;
     const wide = m < n && u.matmul(overGap(g.vh.sub(transposed(ofV).matmul(vh)), asColumn(s)));
@@ -156,10 +160,13 @@ export function singularValues(a: GpuArray): { s: GpuArray; failed: GpuArray } {
   return { s: scaleBy(values, exponent), failed };
 }
 
-const runSvdvals = customVjp(fallible("svdvals", UNCONVERGED, singularValues), (g, _, check, a) => {
-  const { u, vh } = runSvd(check, a, "reduced");
-  return [null, sandwiched(u, g.s, vh)];
-});
+const runSvdvals = customVjp(
+  fallible("svdvals", UNCONVERGED, singularValues),
+  (g, { s }, check, a) => {
+    const { u, vh } = runSvd(check, a, "reduced");
+    return [null, sandwiched(u, flatAtZero(g.s, s), vh)];
+  },
+);
 
 /** The singular values of `svd`, without the vectors. */
 export function svdvals<D extends DType>(

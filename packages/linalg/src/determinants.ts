@@ -35,17 +35,16 @@ function determinantParts({ lu, pivots }: Factors): [significand: GpuArray, expo
 const runInverse = inverting("slogdet");
 const inverseOf = (a: GpuArray): GpuArray => runInverse(false, a).x;
 
-/** det(a)·a⁻ᵀ. It is continuous, so a pivot of 0 may give way to one within rounding of it. */
+/** det(a)·a⁻ᵀ. It is continuous, so a pivot of 0 may give way to one far below the others. */
 function cofactorsOf(a: GpuArray): GpuArray {
   const factors = factorLu(a);
   const pivots = diagonalOf(factors.lu);
-  const scale = a
+  const largest = a
     .abs()
     .max({ axis: [-2, -1] })
     .slice("...", null);
-  const slight = where(scale.eq(0), 1, scale)
-    .astype(pivots.dtype)
-    .mul(precisionOf(pivots.dtype).epsilon);
+  const sizes = where(pivots.eq(0), where(largest.eq(0), 1, largest), pivots.abs());
+  const slight = sizes.min({ axis: -1, keepdims: true }).mul(precisionOf(pivots.dtype).epsilon);
   pivots.assign(where(pivots.eq(0), slight, pivots));
   const [significand, exponent] = determinantParts(factors).map((own) =>
     own.slice("...", null, null),

@@ -8,6 +8,7 @@ export const gradientCases: ConformanceCase[] = (["full", "same", "valid"] as co
     needs: { reference: true },
     async run({ checkGradient }) {
       await checkGradient((a, b) => fftconvolve(a, b, { mode }), [[4], [7]], { order: 2 });
+      await checkGradient((a, b) => fftconvolve(a, b, { mode }), [[], []]);
       await checkGradient(
         (a, b) => fftconvolve(a, b, { mode }),
         [

@@ -1,5 +1,14 @@
 // The gradient rules, against differences, and where matrices are singular.
-import { diag, grad, square, UnsupportedError, type GpuArray, type Shape } from "@gpuarray/core";
+import {
+  all,
+  diag,
+  grad,
+  isfinite,
+  square,
+  UnsupportedError,
+  type GpuArray,
+  type Shape,
+} from "@gpuarray/core";
 import type { ConformanceCase } from "@gpuarray/core/conformance";
 import * as linalg from "../index.js";
 import { identityLike, sidesOf, transposed } from "../matrices.js";
@@ -88,6 +97,19 @@ export const gradientCases: ConformanceCase[] = [
       [1, 0],
       [0, 1],
     ]);
+    const polar = (a: GpuArray): GpuArray => {
+      const { u, vh } = linalg.svd(a);
+      return u.matmul(vh).slice(0, 1);
+    };
+    const isFinite = all(isfinite(slope(polar)(identity))).astype("float32");
+    await expectValues(e, "vectors of equal singular values", isFinite, 0);
+    const uneven = slope(linalg.det)(diag(on(e, [1e4, 1e-4, 0]))).sub(diag(on(e, [0, 0, 1])));
+    await expectValues(
+      e,
+      "det, at uneven scales",
+      uneven.abs().max().gt(1e-5).astype("float32"),
+      0,
+    );
     await expectError(e, linalg.LinAlgError, /^inv: /, () => slope(linalg.inv)(singular));
 
     const large = spread(e.device.random({ seed: 1 }).uniform([70, 70]));

@@ -38,12 +38,14 @@ export const rint = unary<"inexact">("rint", (x) => toWhole("rint", x.astype(ine
 
 /** NumPy's scale, round and scale back, but a float with no digits to lose stays as it is. */
 function roundScaled(x: Value, scale: Value, there: "mul" | "div", back: "mul" | "div"): Value {
-  const rounded = mapParts(x.astype(workingOf(x.dtype)), (part) => {
-    const factor = scale.astype(part.dtype);
+  const step = primitive("whole", (part, factor) => {
     const scaled = opaque(part[there](factor));
     const isCoarse = scaled.abs().ge(2 ** (part.dtype === "float64" ? 53 : 24));
     return isCoarse.select(part, toWhole("rint", scaled)[back](factor));
   });
+  const rounded = mapParts(x.astype(workingOf(x.dtype)), (part) =>
+    step(part, scale.astype(part.dtype)),
+  );
   return rounded.astype(x.dtype);
 }
 

@@ -30,7 +30,7 @@ const ESCAPED =
 const nameOf = ({ operation, caller }: Entry): string =>
   caller === undefined || [operation, "jit"].includes(caller)
     ? operation
-    : `${operation}, in ${caller},`;
+    : `${caller}'s step "${operation}"`;
 
 class Sweep {
   readonly #dependence: Dependence;
@@ -60,6 +60,12 @@ class Sweep {
     const dependents =
       derivative === "constant" ? [] : before.filter(({ array }) => dependence.has(array));
     const readsUnseen = unseen?.reads.some((x) => dependence.has(x)) ?? false;
+    if (unseen?.shared.some(({ isOverwritten }) => isOverwritten)) {
+      throw new ArgumentError(
+        `${this.name}: ${nameOf(entry)} returns memory that it did not fill, which is written to later. ` +
+          `Under grad the two would part, so return a copy().`,
+      );
+    }
     const replaces = after.map(({ array }) => dependence.has(array));
     for (const { array } of after) dependence.erase(array);
     for (const x of [...after.map(({ array }) => array), ...(unseen?.writes ?? [])]) {
@@ -93,6 +99,12 @@ class Sweep {
       refuse(
         "captures an array that is being differentiated, so its customVjp rule cannot know of it",
         "Pass it as an argument, or through stopGradient",
+      );
+    }
+    if (unseen?.captured.some(({ isOverwritten }) => isOverwritten)) {
+      refuse(
+        "captures an array that is written to before its customVjp rule runs",
+        "Pass it as an argument",
       );
     }
     const ownRule = "Give the function that calls it a rule with customVjp, or use stopGradient";
@@ -166,6 +178,8 @@ export function pullBack(
     const start = tape.entries.length;
     const seeds = forward(parameters);
     const entries = tape.entries.slice(start);
+    // Nothing differentiates the outermost backward pass.
+    tape.saves = outer !== undefined && saves;
     return new Sweep(tracing, name, parameters).run(entries, seeds);
   } finally {
     [tracing.tape, tape.saves] = [outer, saves];

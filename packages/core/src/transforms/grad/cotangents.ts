@@ -5,11 +5,12 @@ import type { GpuArray } from "../../api/array.js";
 import type { DType } from "../../dtype/dtypes.js";
 import { workingOf } from "../../dtype/promotion.js";
 import { mappingOf, through } from "../../graph/mapping.js";
-import { coincide, extent, mayOverlap, mayOverlapItself } from "../../layout/overlap.js";
+import { coincide, extent, mayOverlapItself } from "../../layout/overlap.js";
 import { broadcastShapes, range } from "../../layout/shape.js";
 import { broadcast, collapse, inMemoryOrder, pickAxes, type Layout } from "../../layout/strides.js";
 import { addAt } from "../../ops/indexing/put.js";
 import type { Variable } from "./dependence.js";
+import { Regions } from "./regions.js";
 import { inDType, positions } from "./rules/arrays.js";
 
 /** `values` has the shape of `layout`, which has no two elements in one place. */
@@ -80,30 +81,28 @@ function partFor(x: GpuArray, cotangent: GpuArray): Part {
 const added = (a: GpuArray, b: GpuArray): GpuArray => inDType(a, workingOf(a.dtype)).add(b);
 
 export class Cotangents {
-  readonly #parts = new Map<Variable, Part[]>();
+  readonly #parts = new Regions<Variable, Part>();
 
   add(variable: Variable, x: GpuArray, cotangent: GpuArray): void {
     const part = partFor(x, cotangent);
-    const parts = this.#parts.get(variable) ?? [];
+    const { layout } = part;
     // Adding at once lets the terms of a long sum be freed.
-    const same = parts.findIndex(
-      ({ layout, isMirror }) => !isMirror && coincide(layout, part.layout),
+    const same = this.#parts.remove(
+      variable,
+      layout,
+      (other) => !other.isMirror && coincide(other.layout, layout),
     );
-    if (same < 0) parts.push(part);
-    else parts[same] = { layout: part.layout, values: added(parts[same].values, part.values) };
-    this.#parts.set(variable, parts);
+    const values = [...same, part].map((own) => own.values).reduce(added);
+    this.#parts.add(variable, layout, same.length > 0 ? { layout, values } : part);
   }
 
   reach(variable: Variable, x: GpuArray): boolean {
-    return this.#parts.get(variable)?.some(({ layout }) => mayOverlap(layout, x)) ?? false;
+    return this.#parts.meets(variable, x);
   }
 
   /** The cotangent of what a step wrote to `x`. With `clears`, what was there before must not get it too. */
   take(variable: Variable, x: GpuArray, clears: boolean): GpuArray | undefined {
-    const parts = this.#parts.get(variable) ?? [];
-    const [touching, others] = [true, false].map((wanted) =>
-      parts.filter(({ layout }) => mayOverlap(layout, x) === wanted),
-    );
+    const touching = this.#parts.remove(variable, x);
     if (touching.length === 0) return undefined;
     const larger = touching.filter(({ values }) => values.size > x.size);
     const views = touching.map((part) => valuesAt(part, x));
@@ -111,14 +110,13 @@ export class Cotangents {
       views.every((view) => view !== undefined) &&
       larger.every(({ isMirror }) => !clears && !isMirror)
     ) {
-      this.#parts.set(variable, [...others, ...larger]);
+      for (const part of larger) this.#parts.add(variable, part.layout, part);
       return inDType(views.reduce(added), x.dtype);
     }
     const mirror = merged(touching, x);
     const view = mirrorAt(mirror, x);
-    const isAll = mirror.values.size === x.size;
-    this.#parts.set(variable, isAll ? others : [...others, mirror]);
-    if (isAll) return inDType(view, x.dtype);
+    if (mirror.values.size === x.size) return inDType(view, x.dtype);
+    this.#parts.add(variable, mirror.layout, mirror);
     const cotangent = view.astype(x.dtype);
     if (clears) view.assign(0);
     return cotangent;

@@ -85,21 +85,25 @@ export function customVjp<Args extends unknown[], R>(
     const tracing = activeTracing();
     const tape = tracing?.tape;
     if (!tracing || !tape) return forward(...args);
-    const given = mapArrays(args, (x) => x) as Args;
-    const [inputs, start] = [arraysOf(given), tape.entries.length];
-    for (const x of inputs) tracing.admit(name, x);
-    let returned: unknown;
-    const compute = (): DeviceArray[] => {
+    // Views of its own tell the arguments from arrays that it captures, even in the same memory.
+    const originals = arraysOf(args);
+    const views = new Map(originals.map((x) => [x, tape.parameterFor(tracing.admit(name, x))]));
+    const ownArgs = (): Args => mapArrays(args, (x) => views.get(x) as DeviceArray) as Args;
+    const [given, start] = [ownArgs(), tape.entries.length];
+    const inputs = arraysOf(given);
+    let result: unknown;
+    const compute = (): [DeviceArray[], DeviceArray[]] => {
+      const returned = forward(...ownArgs());
       // Copies part the results from all else that the function touched, unless it was asked to fill them.
-      returned = mapArrays(forward(...args), (y) =>
+      result = mapArrays(returned, (y) =>
         inputs.includes(y) && tape.hasWritten(start, y) ? y : (y.copy() as DeviceArray),
       );
-      return arraysOf(returned);
+      return [arraysOf(returned), arraysOf(result)];
     };
     tape.recordWhole(name, inputs, compute, (back, ...values) =>
-      pull(back, given, returned as R, values),
+      pull(back, given, result as R, values),
     );
-    return mapArrays(returned, (y) => y) as R;
+    return mapArrays(result, (y) => originals[inputs.indexOf(y)] ?? y) as R;
   };
   return Object.defineProperty(wrapped, "name", { value: name });
 }

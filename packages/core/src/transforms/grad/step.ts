@@ -1,7 +1,6 @@
 // What a tape records, and what a rule works with.
 import type { GpuArray } from "../../api/array.js";
 import type { Body, Planned } from "../../api/context.js";
-import type { DeviceArray } from "../../device/array.js";
 
 /** A step, as its rule sees it. The arrays among its arguments hold what they held before it. */
 export interface Pullback {
@@ -35,8 +34,6 @@ export interface Step {
   readonly args: readonly unknown[];
   readonly outputs: readonly GpuArray[];
   readonly derivative: Derivative<never>;
-  /** What else a function with its own rule read and wrote, which that rule knows nothing of. */
-  readonly unseen?: Readonly<Record<"reads" | "writes", readonly DeviceArray[]>>;
 }
 
 /** The derivative of a body. It wrote what it returned, unless `writes` says otherwise. */

@@ -75,20 +75,22 @@ export function counterparts(
   model: unknown,
   isWanted: (x: DeviceArray) => boolean,
 ): (DeviceArray | undefined)[] {
-  const byPath = new Map(itemsIn(given).map(({ path, value }) => [path, value]));
-  const nulls = [...byPath.keys()].filter((path) => byPath.get(path) === null);
-  return itemsIn(model).flatMap(({ value: x, path }) => {
-    if (!isArray(x)) return [];
-    const isZero = nulls.some(
-      (own) => path.startsWith(own) && /^$|^[.[]/.test(path.slice(own.length)),
-    );
-    if (isZero || !isWanted(x)) return [undefined];
-    const found = byPath.get(path);
+  const match = (found: unknown, x: unknown, path: string): (DeviceArray | undefined)[] => {
+    if (!isArray(x)) {
+      const own = new Map(childrenOf(found));
+      // A container's parts may be given bare.
+      if (!own.has("")) own.set("", found);
+      return (childrenOf(x) ?? []).flatMap(([key, child]) =>
+        match(found === null ? null : own.get(key), child, path + key),
+      );
+    }
+    if (found === null || !isWanted(x)) return [undefined];
     const fault = `${name}: ${label}${path} must be an array of real floats with the shape of ${modelLabel}${path}, ${show(x.shape)}, or null for zeros`;
     if (!isArray(found)) throw new ArgumentError(`${fault}, not ${show(found)}.`);
     if (!isFloat(found.dtype)) throw new DTypeError(`${fault}, not ${found.dtype}.`);
     if (!sameShape(found.shape, x.shape))
       throw new ShapeError(`${fault}, not ${show(found.shape)}.`);
     return [found];
-  });
+  };
+  return match(given, model, "");
 }

@@ -3,8 +3,7 @@ import type { GpuArray } from "../../api/array.js";
 import { DeviceArray } from "../../device/array.js";
 import { copyOf } from "../../kernels/map.js";
 import { withLayout } from "../../kernels/operands.js";
-import { extent, mayOverlap } from "../../layout/overlap.js";
-import { sameShape } from "../../layout/shape.js";
+import { extent } from "../../layout/overlap.js";
 import { unspread } from "../../layout/strides.js";
 import type { Allocation } from "../../runtime/memory.js";
 import type { Call, Logged } from "../../runtime/planner.js";
@@ -12,6 +11,7 @@ import { leavesIn } from "../../runtime/signature.js";
 import { parametersOf } from "../alias.js";
 import { isArray } from "../structure.js";
 import type { Home, Tracing } from "../tracing.js";
+import { Regions } from "./regions.js";
 import type { Rule, Step } from "./step.js";
 
 /** What an array held at some point. It moves to a copy just before that would be overwritten. */
@@ -20,6 +20,10 @@ export class Saved {
 
   constructor(readonly array: DeviceArray) {
     this.value = array;
+  }
+
+  get isOverwritten(): boolean {
+    return this.value !== this.array;
   }
 }
 
@@ -30,7 +34,21 @@ export interface Entry extends Step {
   readonly caller: string | undefined;
   /** Whether it only saves a value. */
   readonly isSaving: boolean;
+  readonly unseen?: Unseen;
 }
+
+/** What else a function with its own rule touched, which that rule knows nothing of. */
+interface Unseen {
+  readonly reads: readonly DeviceArray[];
+  readonly writes: readonly DeviceArray[];
+  /** Those of the reads that were there before it ran. */
+  readonly captured: readonly Saved[];
+  /** Its results that are views of what was there before, and the copies that stand in for them. */
+  readonly shared: readonly Saved[];
+}
+
+/** What such a function returned, and the outputs that stand for those arrays. */
+type Outcome = readonly [returned: DeviceArray[], outputs: DeviceArray[]];
 
 /** How the log of an operation is cut into steps. */
 export interface Rules {
@@ -40,10 +58,12 @@ export interface Rules {
 
 const arraysIn = (args: unknown): DeviceArray[] => [...new Set(leavesIn(args).filter(isArray))];
 
+/** Whether an array is a view that was taken of another. */
 function isPartOf(part: DeviceArray, whole: DeviceArray): boolean {
   if (part.allocation !== whole.allocation) return false;
   const [[first, last], [lowest, highest]] = [part, whole].map(extent);
-  return first >= lowest && last <= highest && sameShape(parametersOf(part), parametersOf(whole));
+  const isDerived = parametersOf(whole).every((number, i) => parametersOf(part)[i] === number);
+  return first >= lowest && last <= highest && isDerived;
 }
 
 /** One tape serves nested calls of `grad`, to which an inner one's backward pass is more steps. */
@@ -53,7 +73,7 @@ export class Tape {
   saves = true;
   #parameters = 0;
   #caller: string | undefined;
-  readonly #watched = new Map<Allocation, Saved[]>();
+  readonly #watched = new Regions<Allocation, Saved>();
 
   constructor(
     private readonly tracing: Tracing,
@@ -61,6 +81,7 @@ export class Tape {
     private readonly rules: Rules,
   ) {}
 
+  /** A view that is told apart from the same memory reached in another way. */
   parameterFor(x: DeviceArray): DeviceArray {
     return this.tracing.alias(x, [...parametersOf(x), this.#parameters++]);
   }
@@ -103,33 +124,24 @@ export class Tape {
     return result;
   }
 
-  /** Runs `forward` on some arrays as one step, whose outputs it gives. */
+  /** Runs `forward` on some arrays as one step. */
   recordWhole(
     operation: string,
     args: DeviceArray[],
-    forward: () => DeviceArray[],
+    forward: () => Outcome,
     rule: Rule<GpuArray[]>,
   ): void {
     const [before, start, saves] = [this.#save(arraysIn(args)), this.entries.length, this.saves];
-    let outputs: DeviceArray[] = [];
+    let [returned, outputs]: Outcome = [[], []];
     this.saves = false;
     try {
-      outputs = this.tracing.history.apart(forward);
+      [returned, outputs] = this.tracing.history.apart(forward);
     } finally {
       this.saves = saves;
       const inner = this.entries.splice(start);
       for (const entry of inner) if (entry.isSaving) this.entries.push(entry);
       const steps = inner.filter((entry) => !entry.isSaving);
-      const reads = steps
-        .filter(({ derivative }) => derivative !== "constant")
-        .flatMap((step) => [...arraysIn(step.args), ...(step.unseen?.reads ?? [])]);
-      const writes = steps.flatMap((step) => [
-        ...arraysIn(step.outputs),
-        ...(step.unseen?.writes ?? []),
-      ]);
-      const outside = (some: DeviceArray[], known: DeviceArray[]): DeviceArray[] =>
-        some.filter((x) => !known.some((whole) => isPartOf(x, whole)));
-      const unseen = { reads: outside(reads, args), writes: outside(writes, outputs) };
+      const unseen = this.#unseenIn(steps, args, [returned, outputs]);
       this.#add({ operation, args, outputs, derivative: rule, unseen }, before);
     }
   }
@@ -141,7 +153,30 @@ export class Tape {
       .some(({ outputs }) => arraysIn(outputs).some((output) => isPartOf(output, x)));
   }
 
-  #add(step: Step, before: readonly Saved[], isSaving = false): void {
+  #unseenIn(steps: readonly Entry[], args: DeviceArray[], [returned, outputs]: Outcome): Unseen {
+    const outside = (some: DeviceArray[], known: DeviceArray[]): DeviceArray[] =>
+      some.filter((x) => !known.some((whole) => isPartOf(x, whole)));
+    const reads = outside(
+      steps
+        .filter(({ derivative }) => derivative !== "constant")
+        .flatMap((step) => [...arraysIn(step.args), ...(step.unseen?.reads ?? [])]),
+      args,
+    );
+    const writes = steps.flatMap((step) => [
+      ...arraysIn(step.outputs),
+      ...(step.unseen?.writes ?? []),
+    ]);
+    const written = new Set(writes.map(({ allocation }) => allocation));
+    const isOld = ({ allocation }: DeviceArray): boolean => !written.has(allocation);
+    return {
+      reads,
+      writes: outside(writes, outputs),
+      captured: this.#save(reads.filter(isOld)),
+      shared: this.#save(returned.flatMap((y, i) => (isOld(y) ? [y, outputs[i]] : []))),
+    };
+  }
+
+  #add(step: Step & Pick<Entry, "unseen">, before: readonly Saved[], isSaving = false): void {
     const after = this.#save(step.outputs as DeviceArray[]);
     this.entries.push({ ...step, before, after, caller: this.#caller, isSaving });
   }
@@ -149,23 +184,15 @@ export class Tape {
   #save(arrays: readonly DeviceArray[]): Saved[] {
     return arrays.map((array) => {
       const saved = new Saved(array);
-      if (this.saves && !this.#watched.get(array.allocation)?.push(saved))
-        this.#watched.set(array.allocation, [saved]);
+      if (this.saves) this.#watched.add(array.allocation, array, saved);
       return saved;
     });
   }
 
   /** Copies what a write would spoil. Fusion drops the copies that no rule turns out to read. */
   #protect(output: DeviceArray): void {
-    const watched = this.#watched.get(output.allocation) ?? [];
-    const spoilt = new Set(watched.filter(({ array }) => mayOverlap(array, output)));
-    if (spoilt.size === 0) return;
-    this.#watched.set(
-      output.allocation,
-      watched.filter((saved) => !spoilt.has(saved)),
-    );
     const copies = new Map<DeviceArray, DeviceArray>();
-    for (const saved of spoilt) {
+    for (const saved of this.#watched.remove(output.allocation, output)) {
       saved.value = copies.get(saved.array) ?? this.#copy(saved.array);
       copies.set(saved.array, saved.value);
     }

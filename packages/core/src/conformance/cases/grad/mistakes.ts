@@ -60,7 +60,7 @@ export const mistakeCases: Case[] = [
       refuses(UnsupportedError, /^grad: cube has no gradient rule.*customVjp/, cubed);
       refuses(
         UnsupportedError,
-        /cube, in wrapper,/,
+        /wrapper's step "cube"/,
         g.jit(function wrapper(a: Floats) {
           return cubed(a);
         }),
@@ -98,6 +98,26 @@ export const mistakeCases: Case[] = [
           (own) => [own],
         )(a.add(1)),
       );
+      const scaling = (by: Floats): ((b: Floats) => Floats) =>
+        customVjp(
+          (b: Floats) => b.mul(by),
+          (own) => [own.mul(by)],
+        );
+      refuses(UnsupportedError, /captures/, (a) => scaling(a.slice(0))(a));
+      refuses(UnsupportedError, /captures an array that is written to/, (a) => {
+        const mask = g.onesLike(a);
+        const masked = scaling(mask)(a);
+        mask.assign(0);
+        return masked;
+      });
+      refuses(ArgumentError, /written to later.*copy/, (a) => {
+        const own = a.copy();
+        customVjp(
+          (b: Floats) => b,
+          (cotangent) => [cotangent],
+        )(own).assign(0);
+        return own;
+      });
       refuses(UnsupportedError, /does not return/, (a) => {
         const out = g.emptyLike(a);
         customVjp(

@@ -28,6 +28,11 @@ const rows = (x: Floats): Floats => x.reshape([2, -1]);
 /** The first row, which has a NaN, is not picked. */
 const secondRow = (y: g.GpuArray): g.GpuArray => g.where(y.device.array([[false], [true]]), y, 0);
 
+const leastZero = g.reduction({ identity: 0, combine: (a, b) => a.max(b) });
+
+const whole = (x: Floats, dtype: g.DType, values: number[]): g.GpuArray =>
+  x.device.array(values, { dtype });
+
 const ROWS = { axis: 1, keepdims: true };
 
 export const pointCases: Case[] = [
@@ -104,6 +109,47 @@ export const pointCases: Case[] = [
     ["log, twice", second((x) => g.where(x.gt(0), g.log(x), 0)), [0, -1, 2], [0, 0, -0.25]],
   ]),
 
+  pointCase("integer samples neither wrap nor round", "full", [
+    [
+      "heights",
+      (x) => g.interp(x, whole(x, "int8", [0, 1]), whole(x, "uint8", [9, 5])),
+      [0.5],
+      [-4],
+    ],
+    [
+      "knots",
+      (x) => g.interp(whole(x, "int32", [17e8 + 1]), whole(x, "int32", [17e8, 17e8 + 4]), x),
+      [0, 0],
+      [0.75, 0.25],
+    ],
+    [
+      "coordinates",
+      (x) =>
+        g.gradient(x, { axis: 0, spacing: whole(x, "uint32", [0, 1, 3]), edgeOrder: 2 }).slice(0),
+      [1, 2, 3],
+      [-4 / 3, 1.5, -1 / 6],
+    ],
+  ]),
+
+  pointCase("rules of one's own", "full", [
+    [
+      "a forward function that differentiates",
+      g.customVjp(second((x) => x.mul(x)) as (x: Floats) => Floats, (own) => [own.mul(5)]),
+      [1, 2],
+      [5, 5],
+    ],
+    [
+      "keys with dots",
+      (x) =>
+        g.customVjp(
+          (own: Record<"w" | "w.b", Floats>) => own["w.b"].mul(3),
+          (own) => [{ w: null, "w.b": own.mul(3) }],
+        )({ w: x, "w.b": x }),
+      [1],
+      [3],
+    ],
+  ]),
+
   pointCase("constants", "full", [
     ["stopGradient", (x) => x.mul(g.stopGradient(x)), [2, 3], [2, 3]],
     [
@@ -114,6 +160,8 @@ export const pointCases: Case[] = [
     ],
     ["an index", (x) => g.take(x, g.argmax(x)).mul(g.argmax(x)), [1, 2, 5], [0, 0, 2]],
     ["a result that ignores it", (x) => x.device.ones(2), [1], [0]],
+    ["round, with no digits to lose", (x) => g.round(x, { decimals: 6 }), [1.5, 100], [0, 0]],
+    ["an identity that wins", (x) => leastZero(x), [-1, -2], [0, 0]],
     ["no elements", (x) => x.slice(":0"), [1], [0]],
   ]),
 

@@ -11,7 +11,7 @@ import { dtypesOf, type Fold } from "../../../kernels/fold.js";
 import type { Compute } from "../../../kernels/map.js";
 import { euclideanNormFold } from "../../../kernels/norm.js";
 import { PairwiseWork } from "../../../kernels/pairwise.js";
-import { probe, unknownValue } from "../../../kernels/probe.js";
+import { probe, settledFor, unknownValue } from "../../../kernels/probe.js";
 import { keepAsIs, ReduceWork } from "../../../kernels/reduce.js";
 import { widened } from "../../../kernels/reduction.js";
 import { range, sizeOf, type Shape } from "../../../layout/shape.js";
@@ -125,8 +125,20 @@ function ofTerms(folding: Folding, part: number, total: GpuArray, cotangent: Gpu
   const term: Compute = (values) => [standalone(fold.map)(values, undefined)[part]];
   const terms = mapped(g, keyedBy([fold.map, part], term), inputs, shape, total.dtype);
   if (method === "mul") return times(g, productsOfOthers(terms, axes));
-  const shares = sharesOfExtreme(terms, method, axes);
-  return times(shares, g);
+  // An identity such as 0 may itself be the extreme.
+  const losing: Compute = (values) => {
+    const all = fold.map(settledFor(fold.map, values));
+    const identity = fold.identity(all.map(({ dtype }) => dtype))[part];
+    return [all[part][method === "max" ? "lt" : "gt"](identity)];
+  };
+  const loses = mapped(
+    g,
+    keyedBy([fold.map, fold.identity, part, method], losing),
+    inputs,
+    shape,
+    "bool",
+  );
+  return times(where(loses, 0, sharesOfExtreme(terms, method, axes)), g);
 }
 
 const unit = /* @__PURE__ */ elementwise((x, length) => direction(widened(x), widened(length)), {
@@ -137,7 +149,7 @@ export function pullFold(back: Pullback, folding: Folding): void {
   const { fold, inputs, extras, shape, axes, methods } = folding;
   const { operation, results } = back;
   // Its three sums each have their own scale, at which second derivatives would underflow.
-  if (fold === euclideanNormFold) {
+  if (fold.finish === euclideanNormFold.finish) {
     const [g, length] = [back.g, results[0]].map((x) => keepingAxes(x, shape, axes));
     return back.give(inputs[0], () => times(g, unit(inputs[0] as GpuArray, length)));
   }

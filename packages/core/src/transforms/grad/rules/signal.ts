@@ -2,13 +2,16 @@
 import { run } from "../../../api/arguments.js";
 import type { GpuArray } from "../../../api/array.js";
 import type { Planner } from "../../../api/context.js";
-import type { ScalarArgument } from "../../../api/launch.js";
+import { keyedBy, type ScalarArgument } from "../../../api/launch.js";
 import { planCol2im, planIm2col } from "../../../blas/extras/columns.js";
 import { planConvgemm } from "../../../blas/extras/convgemm.js";
+import { isFloat, type DType } from "../../../dtype/dtypes.js";
 import { inexactOf, promote, workingOf } from "../../../dtype/promotion.js";
+import { unify } from "../../../ir/coerce.js";
+import type { Compute } from "../../../kernels/map.js";
 import { layoutOf } from "../../../kernels/operands.js";
 import { ONE, ZERO } from "../../../kernels/product.js";
-import { range, type Shape } from "../../../layout/shape.js";
+import { broadcastShapes, range, type Shape } from "../../../layout/shape.js";
 import { maximum, minimum } from "../../../ops/elementwise/arithmetic.js";
 import { where, clip } from "../../../ops/elementwise/selection.js";
 import { searchsorted } from "../../../ops/indexing/searchsorted.js";
@@ -19,10 +22,11 @@ import { slidingWindowView } from "../../../ops/shapes/sliding-windows.js";
 import { moveaxis, flip } from "../../../ops/shapes/views.js";
 import { planGradient } from "../../../ops/signal/gradient.js";
 import { heightsInto } from "../../../ops/signal/interp.js";
+import { gap } from "../../../ops/signal/samples.js";
 import { slideWindowInto } from "../../../ops/signal/sliding-window.js";
 import { convolveInto } from "../../../ops/signal/vector-convolution.js";
 import { like, ruleOf, type ArgsOf, type BodyRule } from "../step.js";
-import { positions, type Indices, inDType, times } from "./arrays.js";
+import { mapped, positions, type Indices, inDType, times } from "./arrays.js";
 import { updated } from "./products.js";
 
 const PLANE = [-2, -1];
@@ -76,6 +80,16 @@ function pixelsByTap(image: GpuArray, taps: Shape, margins: Shape, plane: Shape)
   );
 }
 
+/** `to − from`, which is rounded to `dtype` only afterwards. */
+function gaps(from: GpuArray, to: GpuArray, dtype: DType): GpuArray {
+  const compute: Compute = (ends) => {
+    const [a, b] = unify(ends[0], ends[1]);
+    return [gap(a, b, dtype)];
+  };
+  const shape = broadcastShapes("grad", [from.shape, to.shape]);
+  return mapped(to, keyedBy([gap, dtype], compute), [from, to], shape, dtype);
+}
+
 /** What `gradient` gives along one axis. */
 function slopesOf(
   given: GpuArray,
@@ -87,14 +101,12 @@ function slopesOf(
   const last = given.shape[axis] - 1;
   const i = positions(f, [last + 1]);
   const isEven = layoutOf(spacing).shape.length === 0;
+  const dtype = workingOf(inexactOf(f.dtype));
+  const rise = (of: GpuArray, from: Indices, to: Indices): GpuArray =>
+    gaps(take(of, from, { axis: -1 }), take(of, to, { axis: -1 }), dtype);
   const width = (from: Indices, to: Indices): GpuArray =>
-    isEven
-      ? times(to.sub(from).astype(workingOf(inexactOf(f.dtype))), spacing)
-      : take(spacing as GpuArray, to).sub(take(spacing as GpuArray, from));
-  const chord = (from: Indices, to: Indices): GpuArray =>
-    take(f, to, { axis: -1 })
-      .sub(take(f, from, { axis: -1 }))
-      .div(width(from, to));
+    isEven ? times(gaps(from, to, dtype), spacing) : rise(spacing as GpuArray, from, to);
+  const chord = (from: Indices, to: Indices): GpuArray => rise(f, from, to).div(width(from, to));
   const straight = chord(maximum(i.sub(1), 0), minimum(i.add(1), last));
   if (last < 2) return moveaxis(straight, -1, axis);
   const middle = clip(i, 1, last - 1);
@@ -174,12 +186,13 @@ export const signalRules = (): BodyRule[] => [
   ruleOf(
     heightsInto,
     like((given, { xp: knots, fp, dtype, left, right }) => {
-      const [x, xp] = [given, knots].map((own) => inDType(own, dtype));
+      const areWhole = !isFloat(given.dtype) && !isFloat(knots.dtype);
+      const [x, xp] = [given, knots].map((own) => (areWhole ? own : inDType(own, dtype)));
       const passed = searchsorted(xp, x, { side: "right" });
       const ends = [passed.sub(1), passed].map((i) => clip(i, 0, xp.size - 1));
       const [[from, to], [low, high]] = [xp, fp].map((own) => ends.map((i) => take(own, i)));
-      const share = where(from.eq(to), 0, x.sub(from).div(to.sub(from)));
-      const inside = low.add(high.sub(low).mul(share));
+      const share = where(from.eq(to), 0, gaps(from, x, dtype).div(gaps(from, to, dtype)));
+      const inside = low.add(gaps(low, high, dtype).mul(share));
       // Beyond an end that has a height of its own, nothing matters.
       const before = left ? where(x.lt(from), 0, inside) : inside;
       return right ? where(x.gt(to), 0, before) : before;

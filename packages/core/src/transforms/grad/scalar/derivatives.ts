@@ -90,7 +90,8 @@ const table = (): Record<string, Derivative> => ({
   fmod: rest,
   remainder: rest,
   copysign: (g, y, x) => [scaled(g, signBit(y).select(signOf(x).neg(), signOf(x)))],
-  softThreshold: (g, y, x) => [y.eq(0).select(0, g), y.eq(0).select(0, scaled(g, signOf(x).neg()))],
+  softThreshold: (g, y, x, threshold) =>
+    [g, scaled(g, signOf(x).neg())].map((own) => y.eq(0).and(threshold.ne(0)).select(0, own)),
 
   sqrt: slopes((y) => over(0.5, y)),
   length: slopes((y) => direction(like(y, 0.5), y)),
