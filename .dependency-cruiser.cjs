@@ -59,11 +59,11 @@ const rules = [
     name: "no-node-in-browser-code",
     from: {
       path: [
-        "^packages/(core|cpu|fft|linalg|npy|sparse|webgpu)/src/",
+        "^packages/(core|cpu|fft|linalg|npy|sparse|wasm|webgpu)/src/",
         "^apps/cli/src/(bench|transport)/",
         "^apps/web/src/",
       ],
-      pathNot: `${CORE}node/`,
+      pathNot: [`${CORE}node/`, "^packages/wasm/src/(index|node-worker)\\.ts"],
     },
     to: { dependencyTypes: ["core"] },
   },

@@ -25,7 +25,8 @@ const hasFailed = ({ runner, device, rows }) =>
 async function run(out, options) {
   const workloads = selectWorkloads(options);
   const runners = options.runners ?? defaultRunners(options);
-  await holdContest(workloads, { ...options, runners, out }, announce);
+  const on = options.suite === "wasm" ? "cpu" : options.on;
+  await holdContest(workloads, { ...options, on, runners, out }, announce);
   const results = load(out);
   console.log(formatResults(results, PLAIN));
   if (results.reports.some(hasFailed)) process.exitCode = 1;

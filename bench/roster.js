@@ -48,6 +48,9 @@ export const ROSTER = {
   "cuda-no-cublas": { ...ours("cuda", "no-cublas"), takes: doing("matmul", "tf32Matmul") },
   opencl: ours("opencl"),
   webgpu: ours("webgpu"),
+  "webgpu-software": ours("webgpu", "software-float64"),
+  wasm: ours("wasm"),
+  "wasm-one-thread": ours("wasm", "one-thread"),
   cpu: ours("cpu"),
   pytorch: pytorch("eager", "PyTorch"),
   "pytorch-compiled": {
@@ -73,13 +76,25 @@ export const ROSTER = {
   },
   tfjs: { command: ({ on }) => node("tfjs.js", on), takes: targetedAt("tfjs") },
   "jax-js": { command: ({ on }) => node("jax-js.js", on), takes: targetedAt("jax-js") },
+  "tfjs-wasm": {
+    label: "tfjs",
+    command: () => node("tfjs.js", "wasm"),
+    takes: targetedAt("tfjs-wasm"),
+  },
+  "jax-js-wasm": {
+    label: "jax-js",
+    command: () => node("jax-js.js", "wasm"),
+    takes: targetedAt("jax-js-wasm"),
+  },
   loops: { label: "plain loops", command: () => node("loops.js"), takes: targetedAt("loops") },
 };
 
 export const labelOf = (runner) => ROSTER[runner].label ?? runner;
 
 export function defaultRunners({ on, suite }) {
+  if (suite === "wasm") return ["wasm", "wasm-one-thread", "cpu", "tfjs-wasm", "jax-js-wasm"];
   if (on === "cpu") return ["cpu", "opencl", "loops", "clblast"];
+  if (suite === "float64") return ["cuda", "webgpu-software"];
   if (suite === "sweep") return ["cuda", "pytorch"];
   if (suite === "counting") return ["cuda", "opencl", "webgpu", "pytorch", "cupy", "jax"];
   if (["linalg", "fft", "sparse"].includes(suite))
@@ -88,5 +103,5 @@ export function defaultRunners({ on, suite }) {
   if (suite === "programs") {
     return ["cuda", "opencl", "webgpu", "pytorch", "pytorch-compiled", "pytorch-graphed", "jax"];
   }
-  return Object.keys(ROSTER).filter((runner) => !["cpu", "loops", "jax"].includes(runner));
+  return Object.keys(ROSTER).filter((runner) => !/^(cpu|loops|jax)$|wasm|software/.test(runner));
 }

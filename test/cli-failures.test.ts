@@ -83,5 +83,5 @@ test("devices lists each backend as present or as missing", async () => {
   const { devices, missing } = JSON.parse((await run("devices --json")).stdout);
   expect(devices).toContainEqual({ backend: "cpu", index: 0, kind: "cpu", name: "JavaScript" });
   const backends = new Set([...devices, ...missing].map(({ backend }) => backend));
-  expect(backends).toEqual(new Set(["cuda", "opencl", "webgpu", "cpu"]));
+  expect(backends).toEqual(new Set(["cuda", "opencl", "webgpu", "wasm", "cpu"]));
 });

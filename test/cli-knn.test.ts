@@ -91,15 +91,18 @@ for (const backend of ["cuda", "opencl", "webgpu"]) {
 }
 
 describeOn("webgpu", () => {
-  test("without float64, numbers are rounded only on request", async () => {
+  test("float64 is done in software where the numbers need it, and they are rounded only on request", async () => {
     writeNpy("large.npy", [[16777217], [16777216]], "int32");
     write("short.csv", "0.1\n3\n");
     const on = (files: string) => run(`knn ${files} --k 1 --backend webgpu`);
-    expect((await on("data.npy queries.npy")).stderr).toMatch(
-      /error: webgpu has no float64, which data.npy/,
-    );
-    expect((await on("large.npy short.csv")).stderr).toMatch(/row 0: float32 cannot hold 16777217/);
-    expect(await on("short.csv short.csv")).toMatchObject({ stdout: "0\n1\n", status: 0 });
+    const wide = await on("data.npy queries.npy");
+    expect(wide.stderr).toMatch(/in float64, in software/);
+    expect(wide.stdout).toBe((await run("knn data.npy queries.npy --k 1 --backend cpu")).stdout);
+    expect((await on("large.npy large.npy")).stdout).toBe("0\n1\n");
+    expect(await on("short.csv short.csv")).toMatchObject({
+      stdout: "0\n1\n",
+      stderr: expect.stringContaining("in float32"),
+    });
     expect((await on("large.npy large.npy --dtype float32")).stdout).toBe("0\n0\n");
   });
 });

@@ -16,7 +16,7 @@ async function run(script, flags = ["--input-type=module"], env = {}) {
 
 const opening = (name) => `const device = await (await import("@gpuarray/${name}")).openDevice();`;
 
-for (const name of ["cuda", "opencl", "webgpu"]) {
+for (const name of ["cuda", "opencl", "webgpu", "wasm"]) {
   describeOn(name, () => {
     test("timers run while a read waits for the device", async () => {
       const script = `${opening(name)}

@@ -5,7 +5,7 @@ export const required = (process.env.GPUARRAY_REQUIRE ?? "").split(",");
 
 export default async function setup(project) {
   const missing = {};
-  for (const name of ["cuda", "opencl", "webgpu", "cpu"]) {
+  for (const name of ["cuda", "opencl", "webgpu", "wasm", "cpu"]) {
     try {
       const device = await (await import(`@gpuarray/${name}`)).openDevice();
       console.log(`Testing ${name} on ${device.info.name}`);

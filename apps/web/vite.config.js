@@ -5,5 +5,12 @@ export default defineConfig({
   base: "./",
   // Not every browser has `using`.
   oxc: { target: "es2022" },
+  // Only a page that is cross-origin isolated can share memory between threads.
+  server: {
+    headers: {
+      "Cross-Origin-Opener-Policy": "same-origin",
+      "Cross-Origin-Embedder-Policy": "require-corp",
+    },
+  },
   worker: { format: "es" },
 });

@@ -12,7 +12,13 @@ const workloads = selectWorkloads({ suite, shrink: Number(shrink) });
 bypassCachesFor(workloads);
 const index = (await BACKENDS[backend].listDevices()).findIndex(({ kind }) => kind === on);
 if (index < 0) throw new Error(`${backend} has no ${on} device.`);
-const open = openerFor({ backend, device: index, cublas: flag !== "no-cublas" });
+const opener = openerFor({
+  backend,
+  device: index,
+  cublas: flag !== "no-cublas",
+  softwareFloat64: flag === "software-float64",
+});
+const open = () => opener(flag === "one-thread" ? { threads: 1 } : {});
 const device = await open();
 
 async function answer({ name, probes, batchMilliseconds }) {

@@ -1,10 +1,10 @@
 import { version } from "../node_modules/@jax-js/jax/package.json";
-import { device } from "./dawn.js";
 import { servePeer } from "./peer.js";
+import { backend, device } from "./platform.js";
 
 const { defaultDevice, getWebGPUDevice, init, numpy: np } = await import("@jax-js/jax");
-await init("webgpu");
-defaultDevice("webgpu");
+await init(backend);
+defaultDevice(backend);
 
 const running = [];
 
@@ -13,6 +13,8 @@ await servePeer({
   about: { device, versions: { "jax-js": version } },
   operations: {
     matmul: (a, b) => np.matmul(a.ref, b.ref),
+    add: (a, b) => a.ref.add(b.ref),
+    tanh: (a) => np.tanh(a.ref),
     sum: (a) => a.ref.sum(),
     chain(a, b, { count }) {
       let sum = a.ref;
@@ -26,7 +28,7 @@ await servePeer({
   finish: (array) => running.push(array.blockUntilReady().then(() => array.dispose())),
   async drain() {
     await Promise.all(running.splice(0));
-    await getWebGPUDevice().queue.onSubmittedWorkDone();
+    if (backend === "webgpu") await getWebGPUDevice().queue.onSubmittedWorkDone();
   },
   free: (array) => array.dispose(),
 });

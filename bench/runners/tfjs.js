@@ -1,10 +1,15 @@
-import { device } from "./dawn.js";
 import { servePeer } from "./peer.js";
+import { backend, device } from "./platform.js";
 
 const tf = await import("@tensorflow/tfjs-core");
-await import("@tensorflow/tfjs-backend-webgpu");
-tf.env().set("WEBGPU_CPU_FORWARD", false);
-if (!(await tf.setBackend("webgpu"))) throw new Error("tfjs could not use WebGPU.");
+if (backend === "wasm") {
+  const { setWasmPaths } = await import("@tensorflow/tfjs-backend-wasm");
+  setWasmPaths(`${import.meta.dirname}/`);
+} else {
+  await import("@tensorflow/tfjs-backend-webgpu");
+  tf.env().set("WEBGPU_CPU_FORWARD", false);
+}
+if (!(await tf.setBackend(backend))) throw new Error(`tfjs could not use ${backend}.`);
 
 async function read(tensor) {
   const data = await tensor.data();
@@ -18,6 +23,8 @@ await servePeer({
   about: { device, versions: { tfjs: tf.version_core } },
   operations: {
     matmul: (a, b) => tf.matMul(a, b),
+    add: (a, b) => tf.add(a, b),
+    tanh: (a) => tf.tanh(a),
     sum: (a) => tf.sum(a),
     chain: (a, b, { count }) =>
       tf.tidy(() => {

@@ -1,5 +1,5 @@
 // Tools that take the packages' code apart: bundlers for Node, Next.js and Jest.
-import { copyFileSync, readFileSync, renameSync } from "node:fs";
+import { copyFileSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -103,13 +103,29 @@ describeOn("opencl", () => {
   });
 });
 
-test("the smallest WebGPU program is under 90 KB gzipped", async () => {
+async function forBrowsers(file) {
   const { outputFiles } = await load("esbuild").build({
-    entryPoints: [join(folder, "webgpu.mjs")],
+    entryPoints: [join(folder, file)],
     bundle: true,
     minify: true,
     format: "esm",
     write: false,
   });
-  expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(90_000);
+  return outputFiles[0];
+}
+
+test("the smallest WebGPU program is under 90 KB gzipped", async () => {
+  expect(gzipSync((await forBrowsers("webgpu.mjs")).contents).length).toBeLessThan(90_000);
+});
+
+test.for([
+  ["softwareFloat64", "multiply64"],
+  ["grad", "has no gradient rule"],
+])("a bundle holds %s only if it imports that", async ([name, mark]) => {
+  const program = (names) =>
+    `export { ${names} } from "@gpuarray/core"; export * from "@gpuarray/webgpu";`;
+  writeFileSync(join(folder, "without.mjs"), program("jit, customVjp"));
+  writeFileSync(join(folder, "with.mjs"), program(name));
+  expect((await forBrowsers("without.mjs")).text).not.toContain(mark);
+  expect((await forBrowsers("with.mjs")).text).toContain(mark);
 });

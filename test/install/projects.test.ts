@@ -1,8 +1,9 @@
 // Empty projects install the tarballs with install scripts off, and use them in every way.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { build, createLogger } from "vite";
-import { beforeAll, describe, expect, inject, test } from "vitest";
+import { build, createLogger, createServer, preview } from "vite";
+import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { hasChromium, launchChromium } from "../chromium.js";
 import { scratchFolder } from "../scratch-folder.js";
 import { install, run } from "./npm.js";
 
@@ -19,7 +20,7 @@ const SUM = `
 const importing = (backend) =>
   `import * as core from "@gpuarray/core"; import * as backend from "@gpuarray/${backend}"; ${SUM}`;
 
-describe.for(["cpu", "cuda", "opencl", "webgpu"])("core and %s", (name) => {
+describe.for(["cpu", "cuda", "opencl", "wasm", "webgpu"])("core and %s", (name) => {
   const folder = scratchFolder({
     "main.mjs": importing(name),
     "main.cjs": `const core = require("@gpuarray/core"), backend = require("@gpuarray/${name}"); ${SUM}`,
@@ -55,10 +56,14 @@ describe.for(Object.entries(LIBRARIES))("%s", ([name, minusTwo]) => {
   });
 });
 
+const LOCAL = { host: "127.0.0.1", port: 0 };
+
 describe("all the packages", () => {
   const folder = scratchFolder({
     "cpu.js": `${importing("cpu")} export * from "@gpuarray/npy";`,
     "webgpu.js": importing("webgpu"),
+    "wasm.js": importing("wasm"),
+    "index.html": `<link rel="icon" href="data:," /><script type="module" src="wasm.js"></script>`,
   });
   beforeAll(() => installInto(folder, ["cli", ...readdirSync("packages")]));
 
@@ -82,4 +87,20 @@ describe("all the packages", () => {
     expect(warnings).toEqual([]);
     expect(await run(folder, ["node", "dist/main.mjs"])).toMatch(output);
   });
+
+  test.skipIf(!hasChromium).for(["serves", "builds"])(
+    "run wasm in a page that Vite %s",
+    async (mode) => {
+      const config = { root: folder, logLevel: "error", server: LOCAL, preview: LOCAL };
+      if (mode === "builds") await build(config);
+      const server =
+        mode === "builds" ? await preview(config) : await (await createServer(config)).listen();
+      const browser = await launchChromium("none");
+      onTestFinished(() => Promise.all([browser.close(), server.close()]));
+      const page = await browser.newPage();
+      const logged = page.waitForEvent("console", (message) => message.type() === "log");
+      await page.goto(server.resolvedUrls.local[0]);
+      expect((await logged).text()).toBe("6");
+    },
+  );
 });

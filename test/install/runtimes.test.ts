@@ -13,6 +13,10 @@ const folder = scratchFolder({
     const device = await openDevice();
     const doubled = await device.array(new Int32Array(2 ** 20).fill(21)).mul(2).data();
     console.log([...new Set(doubled)].join());`,
+  "wasm.mjs": `
+    import { openDevice } from "@gpuarray/wasm";
+    const device = await openDevice({ threads: 2 });
+    console.log(await device.ones([2048, 2048]).sum().item() + "");`,
   "cuda.mjs": `
     import { openDevice } from "@gpuarray/cuda";
     console.log(await openDevice().then(({ info }) => info.backend, ({ message }) => message));`,
@@ -40,12 +44,16 @@ const runOn = (runtime, file) =>
   });
 
 beforeAll(() => {
-  const { core, cuda, opencl, webgpu } = inject("tarballs");
-  return install(folder, [core, cuda, opencl, webgpu, TOOLS.bun, TOOLS.deno]);
+  const { core, cuda, opencl, wasm, webgpu } = inject("tarballs");
+  return install(folder, [core, cuda, opencl, wasm, webgpu, TOOLS.bun, TOOLS.deno]);
 });
 
 test.for(Object.keys(RUNTIMES))("on %s, the CUDA addon gets as far as on Node", async (runtime) => {
   expect(await runOn(runtime, "cuda.mjs")).toBe(`${inject("missingBackends").cuda ?? "cuda"}\n`);
+});
+
+test.for(Object.keys(RUNTIMES))("wasm works on %s", async (runtime) => {
+  expect(await runOn(runtime, "wasm.mjs")).toBe(`${2 ** 22}\n`);
 });
 
 describeOn("opencl", () => {

@@ -43,7 +43,7 @@ const NAMES = [
 ];
 
 describe.concurrent("on", () => {
-  for (const name of ["cuda", "opencl", "webgpu", "cpu"]) {
+  for (const name of ["cuda", "opencl", "webgpu", "wasm", "cpu"]) {
     describeOn(name, ({ openDevice }) => {
       test.runIf(name !== "cpu")("odd arguments do not reach the driver", () =>
         expectFuzzToHold(name, NEAR_THE_DRIVER),

@@ -4,9 +4,12 @@ import { describeOn } from "../backends.js";
 import { runProgram } from "./child.js";
 
 describe.concurrent("on", () => {
-  for (const name of ["cuda", "opencl", "webgpu"]) {
+  for (const name of ["cuda", "opencl", "webgpu", "wasm"]) {
     describeOn(name, ({ listDevices }) => {
-      test("a lost device rejects all that waits for it", async ({ skip }) => {
+      // WebAssembly has no raw kernels and no compiler of its own. wasm.test.ts loses its devices.
+      const onDriver = test.runIf(name !== "wasm");
+
+      onDriver("a lost device rejects all that waits for it", async ({ skip }) => {
         const gpu = (await listDevices()).find(({ kind }) => kind === "gpu");
         const isNvidia = /NVIDIA/.test(gpu?.name);
         skip(name === "opencl" && !isNvidia, "a stray store may harm the host, or reset the GPU");
@@ -22,7 +25,7 @@ describe.concurrent("on", () => {
         async (how) => expect(await runProgram("leave", name, "process", how)).toBe(true),
       );
 
-      test.for(["return", "exit", "dispose and exit"])(
+      onDriver.for(["return", "exit", "dispose and exit"])(
         "the process can %s while it compiles",
         async (how) =>
           expect(await runProgram("leave", name, "process", `${how} while compiling`)).toBe(true),
@@ -38,7 +41,7 @@ describe.concurrent("on", () => {
                 dispose: 0,
                 exit: 0,
                 "terminate while reading": 1,
-                "terminate while compiling": 1,
+                ...(name !== "wasm" && { "terminate while compiling": 1 }),
               };
         expect(await runProgram("leave", name, "workers", Object.keys(endings).join())).toEqual({
           codes: Object.values(endings),

@@ -5,7 +5,7 @@ import { expect, inject, test, vi } from "vitest";
 import { describeOn } from "../backends.js";
 import { handleOf, openBeside } from "./programs/sharing.js";
 
-const BACKENDS = ["cuda", "opencl", "webgpu", "cpu"];
+const BACKENDS = ["cuda", "opencl", "webgpu", "wasm", "cpu"];
 
 /** Queues enough work that what follows is still waiting when the test's next lines run. */
 function keepBusy(device) {

@@ -6,7 +6,7 @@ import { runProgram } from "./child.js";
 const MiB = 2 ** 20;
 
 describe.concurrent("on", () => {
-  for (const name of ["cuda", "opencl", "webgpu", "cpu"]) {
+  for (const name of ["cuda", "opencl", "webgpu", "wasm", "cpu"]) {
     describeOn(name, ({ wrap }) => {
       const others = [
         "recordings",

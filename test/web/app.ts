@@ -52,11 +52,17 @@ export const withoutTransfer = (page) =>
   page.addInitScript(() => void (globalThis.gates.solve = Promise.withResolvers()));
 
 /** One page for a group of tests, since each new one compiles its kernels again. */
-export function usePage(gpu, ...preparations) {
+export function usePage(
+  { gpu, search = gpu === "webgpu" ? "?backend=webgpu" : "", headers },
+  ...preparations
+) {
   const app = { page: undefined };
   const problems = [];
   beforeAll(async () => {
-    const server = await preview({ root: "apps/web", preview: { host: "127.0.0.1", port: 0 } });
+    const server = await preview({
+      root: "apps/web",
+      preview: { host: "127.0.0.1", port: 0, headers },
+    });
     const browser = await launchChromium(gpu);
     const page = (app.page = await browser.newPage({
       viewport: WINDOWS.laptop,
@@ -73,7 +79,7 @@ export function usePage(gpu, ...preparations) {
     });
     await page.addInitScript(installGates);
     for (const prepare of preparations) await prepare(page);
-    await page.goto(server.resolvedUrls.local[0]);
+    await page.goto(server.resolvedUrls.local[0] + search);
     await page.locator("main:not([inert])").waitFor();
     return () => Promise.all([browser.close(), server.close()]);
   }, PATIENCE);

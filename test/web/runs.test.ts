@@ -79,7 +79,7 @@ function testBackend(app) {
 }
 
 describe.skipIf(!hasChromium)("with WebGPU", () => {
-  const app = usePage("webgpu", withoutTransfer);
+  const app = usePage({ gpu: "webgpu" }, withoutTransfer);
 
   testBackend(app);
 
@@ -151,6 +151,16 @@ describe.skipIf(!hasChromium)("with WebGPU", () => {
     expect(await textOf(page, "#bench [role=alert]")).toMatch(/device was lost/);
   });
 
+  test("unasked, a software adapter gives way to WebAssembly, on every core", async () => {
+    const { page } = app;
+    await page.goto(page.url().split("?")[0]);
+    await page.locator("main:not([inert])").waitFor();
+    const cores = await page.evaluate(() => Math.min(navigator.hardwareConcurrency, 32));
+    expect(await textOf(page, "#device")).toMatch(
+      new RegExp(`WebAssembly, ${cores} threads?\\s+WebGPU has only a software`),
+    );
+  });
+
   test("an adapter that will not open is not called a lack of WebGPU", async () => {
     const { page } = app;
     await inWorkers(page, () => {
@@ -159,13 +169,13 @@ describe.skipIf(!hasChromium)("with WebGPU", () => {
     await page.reload();
     await page.locator("main:not([inert])").waitFor();
     expect(await textOf(page, "#device")).toMatch(
-      /JavaScript backend\s+WebGPU could not open its adapter: No memory\. The same/,
+      /WebAssembly, \d+ threads?\s+WebGPU could not open its adapter: No memory\. The same/,
     );
   });
 });
 
 describe.skipIf(!hasChromium)("without WebGPU or Symbol.dispose", () => {
-  const app = usePage("none", hideDisposeSymbol);
+  const app = usePage({ gpu: "none" }, hideDisposeSymbol);
 
   testBackend(app);
 
@@ -177,7 +187,7 @@ describe.skipIf(!hasChromium)("without WebGPU or Symbol.dispose", () => {
     await outcomeOf(page, "#conformance");
     const report = [
       `gpuarray ${manifest.version} conformance`,
-      "device: cpu on JavaScript (cpu)",
+      `device: wasm on ${await textOf(page, "#device strong")} (cpu)`,
       `browser: ${await page.evaluate(() => navigator.userAgent)}`,
       "tier: quick",
       "seed: 7",

@@ -24,7 +24,7 @@ const [RED, BLACK, BLUE, GREEN] = [
 const notes = (name) => ({ name, mimeType: "text/plain", buffer: Buffer.from("not pixels") });
 
 describe.skipIf(!hasChromium)("the colour transfer", () => {
-  const app = usePage("none");
+  const app = usePage({ gpu: "none" });
   const button = (name) => app.page.getByRole("button", { name });
 
   const inWorker = (code) => app.page.workers()[0].evaluate(code);

@@ -1,4 +1,4 @@
-// The colours that the transfer gives, on both backends.
+// The colours that the transfer gives, on each backend.
 import { describe, expect, test } from "vitest";
 import { hasChromium } from "../chromium.js";
 import { eventually, hideDisposeSymbol, hold, usePage } from "./app.js";
@@ -25,15 +25,26 @@ function paletteGap(a, b) {
 }
 
 describe.skipIf(!hasChromium).each([
-  ["with WebGPU", "webgpu", [], /WebGPU on .*swiftshader/],
+  ["with WebGPU", { gpu: "webgpu" }, [], /WebGPU on .*swiftshader/],
   [
-    "without WebGPU or Symbol.dispose",
-    "none",
+    "without WebGPU, isolation, eval or Symbol.dispose",
+    { gpu: "none", headers: { "Content-Security-Policy": "script-src 'self' 'wasm-unsafe-eval'" } },
     [hideDisposeSymbol],
-    /JavaScript backend\s+This browser offers no WebGPU adapter/,
+    /WebAssembly, 1 thread\s+This browser offers no WebGPU adapter/,
   ],
-])("%s", (_, gpu, preparations, badge) => {
-  const app = usePage(gpu, ...preparations);
+  [
+    "without WebAssembly",
+    { gpu: "none" },
+    [
+      (page) =>
+        page.route("**/browser-worker-*.js", (route) =>
+          route.fulfill({ contentType: "text/javascript", body: "throw 'No SIMD'" }),
+        ),
+    ],
+    /JavaScript\s+This browser offers no WebGPU adapter\. WebAssembly did not start/,
+  ],
+])("%s", (_, setting, preparations, badge) => {
+  const app = usePage(setting, ...preparations);
 
   test("the page says what it computes on", async () => {
     expect(await app.page.locator("#device").textContent()).toMatch(badge);

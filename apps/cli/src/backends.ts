@@ -1,11 +1,12 @@
-import { UnavailableError, type Device, type OpenDevice } from "@gpuarray/core";
+import { softwareFloat64, UnavailableError, type Device, type OpenDevice } from "@gpuarray/core";
 import * as cpu from "@gpuarray/cpu";
 import * as cuda from "@gpuarray/cuda";
 import * as opencl from "@gpuarray/opencl";
+import * as wasm from "@gpuarray/wasm";
 import * as webgpu from "@gpuarray/webgpu";
 import { outsideBackend, type BackendModule } from "./backend-module.js";
 
-export const BACKENDS = { cuda, opencl, webgpu, cpu } satisfies Record<string, BackendModule>;
+export const BACKENDS = { cuda, opencl, webgpu, wasm, cpu } satisfies Record<string, BackendModule>;
 
 export type BackendName = keyof typeof BACKENDS;
 
@@ -20,11 +21,17 @@ export interface DeviceChoice {
   readonly backend: string;
   readonly device?: number | string;
   readonly cublas?: boolean;
+  readonly softwareFloat64?: boolean;
 }
 
-export function openerFor({ backend, device, cublas }: DeviceChoice): OpenDevice {
-  if (backend === "cuda") return (options) => cuda.openDevice({ device, cublas, ...options });
-  return (options) => backendOf(backend).openDevice({ device, ...options });
+export function openerFor(choice: DeviceChoice): OpenDevice {
+  const { backend, device, cublas } = choice;
+  const own = {
+    device,
+    ...(backend === "cuda" && { cublas }),
+    ...(choice.softwareFloat64 && { float64: softwareFloat64 }),
+  };
+  return (options) => backendOf(backend).openDevice({ ...own, ...options });
 }
 
 /** A backend's default device, or the error that says how to get it. */

@@ -43,11 +43,18 @@ export const commandOnOneBackend = (name: string): Command =>
     .addOption(backendOption().makeOptionMandatory())
     .addOption(deviceOption())
     .option("--no-cublas", "on cuda, use gpuarray's own matrix kernels")
+    .option("--software-float64", "on a device without float64, do it in software")
     .option("--filter <text>", "only names that contain it, or match it as a regexp", parseFilter);
 
 /** The arguments that make the same choice again. */
-export const argumentsOf = ({ backend, device, cublas }: DeviceChoice): string[] => [
+export const argumentsOf = ({
+  backend,
+  device,
+  cublas,
+  softwareFloat64,
+}: DeviceChoice): string[] => [
   ...["--backend", backend],
   ...(device === undefined ? [] : ["--device", String(device)]),
   ...(cublas === false ? ["--no-cublas"] : []),
+  ...(softwareFloat64 ? ["--software-float64"] : []),
 ];

@@ -4,7 +4,13 @@ import { find, messageOf } from "./dom.js";
 import { connectTransfer, setUpTransfer } from "./transfer/panel.js";
 import type { Backend, Engine } from "./workers/backends.js";
 
-const wanted = new URLSearchParams(location.search).get("backend") === "cpu" ? "cpu" : "webgpu";
+const TITLES = { webgpu: "WebGPU", wasm: "WebAssembly", cpu: "JavaScript" } satisfies Record<
+  Backend,
+  string
+>;
+
+const asked = new URLSearchParams(location.search).get("backend");
+const wanted = (Object.keys(TITLES) as Backend[]).find((backend) => backend === asked);
 const badge = find(document, "#device", HTMLElement);
 
 function showBadge(state: "good" | "slow" | "failed", title: string, detail: string): void {
@@ -13,21 +19,20 @@ function showBadge(state: "good" | "slow" | "failed", title: string, detail: str
   find(badge, "span", HTMLElement).textContent = detail;
 }
 
-function offer(textContent: string, backend: Backend): void {
-  Object.assign(find(badge, "a", HTMLAnchorElement), { textContent, href: `?backend=${backend}` });
+function offer(backend: Backend): void {
+  const link = { textContent: `Try ${TITLES[backend]}`, href: `?backend=${backend}` };
+  Object.assign(find(badge, "a", HTMLAnchorElement), link);
 }
 
 function showDevice({ backend, info: { name, kind }, obstacle }: Engine): void {
   if (backend === "webgpu") {
     const detail = kind === "gpu" ? "A hardware adapter." : "A software adapter, on the CPU.";
     showBadge(kind === "gpu" ? "good" : "slow", `WebGPU on ${name}`, detail);
-    offer("Try JavaScript", "cpu");
-  } else if (obstacle) {
-    showBadge("slow", "JavaScript backend", `${obstacle} The same kernels run on one CPU core.`);
-  } else {
-    showBadge("slow", "JavaScript backend", "The same kernels, on one CPU core.");
-    offer("Try WebGPU", "webgpu");
+    return offer("wasm");
   }
+  const reason = obstacle ?? (wanted ? "" : "WebGPU has only a software adapter, which is slower.");
+  showBadge("slow", name, `${reason} The same kernels run on the CPU.`);
+  if (!obstacle) offer("webgpu");
 }
 
 async function main(): Promise<void> {
@@ -43,5 +48,5 @@ async function main(): Promise<void> {
 
 main().catch((error: unknown) => {
   showBadge("failed", "gpuarray could not start", messageOf(error));
-  if (wanted === "webgpu") offer("Try JavaScript", "cpu");
+  if (wanted !== "cpu") offer("cpu");
 });

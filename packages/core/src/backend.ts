@@ -24,6 +24,8 @@ export { ptxFragments } from "./backend/ptx.js";
 export { checkDeviceOptions, createDevice } from "./device/device.js";
 export { backendOf, bufferOf, wrapBuffer } from "./device/interop.js";
 export type { BufferRange } from "./device/interop.js";
+export { float64Formulas } from "./ir/maths/float64/index.js";
+export { splitAtBarriers, type Piece, type Stretch } from "./ir/stretches.js";
 export { MATH_OPERATORS } from "./ir/nodes.js";
 export type {
   Block,
@@ -33,6 +35,7 @@ export type {
   Constant,
   Expression,
   Extension,
+  Float64Formulas,
   Fragment,
   FragmentShape,
   FragmentStep,
@@ -50,4 +53,11 @@ export type {
   Target,
   Verbatim,
 } from "./ir/nodes.js";
-export { blocksOf, flatten, memoriesWritten } from "./ir/walk.js";
+export {
+  blocksOf,
+  breaksOut,
+  flatten,
+  localsRead,
+  localsWritten,
+  memoriesWritten,
+} from "./ir/walk.js";

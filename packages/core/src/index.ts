@@ -18,6 +18,7 @@ export type {
   DeviceOptions,
   DeviceStats,
   MemoryUsage,
+  SoftwareFloat64,
   OpenDevice,
   StridedData,
 } from "./api/device.js";
@@ -54,6 +55,7 @@ export { elementwise, type Elementwise } from "./kernels/elementwise.js";
 export { reduction, type Reduction } from "./kernels/reduction.js";
 export * from "./kernels/custom/index.js";
 export * from "./device/collectives.js";
+export { softwareFloat64 } from "./device/software-float64.js";
 export { customVjp, stopGradient, type Cotangent } from "./transforms/grad/custom.js";
 export { grad, valueAndGrad, vjp, type Gradient } from "./transforms/grad/grad.js";
 export { jit, type Jitted } from "./transforms/jit.js";

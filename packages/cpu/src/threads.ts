@@ -1,111 +1,65 @@
-// One JavaScript thread stands in for a whole group. The kernel is cut at its barriers, and each
-// stretch between them runs as a loop over the group's threads. (Generators are far slower.)
+// One JavaScript thread stands in for a whole group, by a loop for each stretch. (Generators are far slower.)
 import {
-  blocksOf,
-  breaksOut,
-  flatten,
   indent,
-  localsRead,
-  localsWritten,
-  type Block,
+  splitAtBarriers,
   type Call,
   type Expression,
   type Kernel,
   type Local,
+  type Piece,
   type Printer,
-  type Statement,
+  type Stretch,
 } from "@gpuarray/core/backend";
-
-const hasBarrier = (statement: Statement<Call>): boolean =>
-  flatten([statement]).some(({ kind }) => kind === "barrier");
-
-/** A stretch that each thread runs alone, or a statement that the group takes as one. */
-type Piece = Statement<Call>[] | Statement<Call>;
-
-function cut(block: Block<Call>): Piece[] {
-  const pieces: Piece[] = [];
-  for (const statement of block) {
-    const last = pieces.at(-1);
-    // A `break` seen from here leaves a loop that has a barrier, so the group leaves together.
-    if (hasBarrier(statement) || breaksOut(statement)) pieces.push(statement);
-    else if (Array.isArray(last)) last.push(statement);
-    else pieces.push([statement]);
-  }
-  return pieces;
-}
-
-const declaredIn = (stretch: Block<Call>): Local[] =>
-  flatten(stretch).flatMap((statement) =>
-    statement.kind === "assign" ? [] : localsWritten(statement),
-  );
 
 /** The array that carries each thread's value of a local from one stretch to another. */
 export const carrierOf = ({ name }: Local): string => `${name}_all`;
 
 export class ThreadLoops {
-  /** The locals that outlive a stretch. */
-  readonly carried = new Set<Local>();
+  readonly carried: ReadonlySet<Local>;
   readonly lines: string[];
-  /** The counters of loops that the group takes as one. */
-  readonly #counters = new Set<Local>();
 
   constructor(
     private readonly printer: Printer,
     private readonly kernel: Kernel<Call>,
   ) {
-    this.#findCarried(kernel.body);
-    this.lines = this.#block(kernel.body);
+    const { pieces, carried } = splitAtBarriers(kernel.body);
+    this.carried = carried;
+    this.lines = this.#pieces(pieces);
   }
 
-  /** The locals that a stretch uses but does not declare. */
-  #inherited(stretch: Block<Call>): Local[] {
-    const own = new Set(declaredIn(stretch));
-    const used = flatten(stretch).flatMap((s) => [...localsRead(s), ...localsWritten(s)]);
-    return [...new Set(used)].filter((local) => !own.has(local) && !this.#counters.has(local));
+  #pieces(pieces: readonly Piece[]): string[] {
+    return pieces.flatMap((piece) => this.#piece(piece));
   }
 
-  #findCarried(block: Block<Call>): void {
-    for (const piece of cut(block)) {
-      const locals = Array.isArray(piece) ? this.#inherited(piece) : localsRead(piece);
-      locals
-        .filter((local) => !this.#counters.has(local))
-        .forEach((local) => this.carried.add(local));
-      if (Array.isArray(piece)) continue;
-      if (piece.kind === "for") this.#counters.add(piece.local);
-      blocksOf(piece).forEach((inner) => this.#findCarried(inner));
-    }
-  }
-
-  #block(block: Block<Call>): string[] {
-    return cut(block).flatMap((piece) =>
-      Array.isArray(piece) ? this.#stretch(piece) : this.#together(piece),
-    );
-  }
-
-  #stretch(stretch: Block<Call>): string[] {
-    const assigned = flatten(stretch).flatMap(localsWritten);
-    const saved = [...new Set(assigned)].filter((local) => this.carried.has(local));
+  #stretch({ body, inherits, leaves }: Stretch): string[] {
     return [
       `for (let thread = 0; thread < ${this.kernel.groupSize}; thread++) {`,
       ...indent([
-        ...this.#inherited(stretch).map(
+        ...inherits.map(
           (local) => `${this.printer.dialect.declare(local, `${carrierOf(local)}[thread]`)};`,
         ),
-        ...this.printer.block(stretch),
-        ...saved.map((local) => `${carrierOf(local)}[thread] = ${local.name};`),
+        ...this.printer.block(body),
+        ...leaves.map((local) => `${carrierOf(local)}[thread] = ${local.name};`),
       ]),
       "}",
     ];
   }
 
-  #together(s: Statement<Call>): string[] {
+  #piece(s: Piece): string[] {
+    if (s.kind === "stretch") return this.#stretch(s);
+    if (s.kind === "break") return ["break;"];
     const print = (expression: Expression): string =>
       this.printer.expression(this.#ofFirstThread(expression));
-    const [body, otherwise] = blocksOf(s).map((block) => indent(this.#block(block)));
+    const body = indent(this.#pieces(s.body));
     if (s.kind === "if")
-      return [`if (${print(s.condition)}) {`, ...body, "} else {", ...otherwise, "}"];
+      return [
+        `if (${print(s.condition)}) {`,
+        ...body,
+        "} else {",
+        ...indent(this.#pieces(s.otherwise)),
+        "}",
+      ];
     if (s.kind === "loop") return ["for (;;) {", ...body, "}"];
-    if (s.kind !== "for") return this.printer.block([s]);
     const { name } = s.local;
     return [
       `for (let ${name} = ${print(s.start)}; ${name} < ${print(s.stop)}; ${name} += ${print(s.step)}) {`,
@@ -114,7 +68,6 @@ export class ThreadLoops {
     ];
   }
 
-  /** Core has checked that all threads agree on whatever guards a barrier, so any one can speak. */
   #ofFirstThread(expression: Expression): Expression {
     if (expression.kind === "operation") {
       return {

@@ -54,7 +54,7 @@ export async function upload(
   }
   if (!device.info.dtypes.includes(dtype)) {
     throw new UnsupportedError(
-      `${operation}: this device has no ${dtype}. Pass { narrow: true }, or use another backend.`,
+      `${operation}: this device has no ${dtype}. Pass { narrow: true }, or open it with { float64: softwareFloat64 }.`,
     );
   }
   return inHostMemory(operation, () => {

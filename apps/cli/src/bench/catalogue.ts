@@ -1,6 +1,7 @@
 import { ArgumentError } from "@gpuarray/core";
 import { counting } from "./suites/counting.js";
 import { fft } from "./suites/fft.js";
+import { float64 } from "./suites/float64.js";
 import { linalg } from "./suites/linalg.js";
 import { programs } from "./suites/programs.js";
 import { shrunkBy } from "./suites/scale.js";
@@ -8,9 +9,10 @@ import { search } from "./suites/search.js";
 import { sparse } from "./suites/sparse.js";
 import { sweep } from "./suites/sweep.js";
 import { targets, yardsticks } from "./suites/targets.js";
+import { wasm } from "./suites/wasm.js";
 import type { Work, Workload } from "./workload.js";
 
-const SUITES = { targets, sweep, programs, counting, linalg, fft, sparse, search };
+const SUITES = { targets, sweep, programs, counting, linalg, fft, sparse, search, float64, wasm };
 
 export type SuiteName = keyof typeof SUITES;
 
@@ -24,11 +26,14 @@ export interface Selection {
 }
 
 /** The copy or the matmul whose rate is the most that work of this kind can hope for. */
-export const yardstickFor = (work: Work, shrink: number): Workload =>
-  yardsticks(shrunkBy(shrink))["bytes" in work ? "bytes" : "flops"];
+export function yardstickFor(work: Work, { suite, shrink }: Selection): Workload {
+  const scale = shrunkBy(suite === "wasm" ? 4 * shrink : shrink);
+  return yardsticks(scale)["bytes" in work ? "bytes" : "flops"];
+}
 
 /** The chosen workloads, after their yardsticks, and with those that their limits name. */
-export function selectWorkloads({ suite, filter, shrink }: Selection): Workload[] {
+export function selectWorkloads(selection: Selection): Workload[] {
+  const { suite, filter, shrink } = selection;
   const listed = SUITES[suite](shrunkBy(shrink));
   const chosen = listed.filter(({ name }) => filter?.test(name) ?? true);
   if (chosen.length === 0) {
@@ -38,7 +43,7 @@ export function selectWorkloads({ suite, filter, shrink }: Selection): Workload[
   }
   const named = chosen.flatMap(({ limits = [] }) => limits.map(({ workload }) => workload));
   const all = [
-    ...chosen.map(({ work }) => yardstickFor(work, shrink)),
+    ...chosen.map(({ work }) => yardstickFor(work, selection)),
     ...listed.filter((workload) => chosen.includes(workload) || named.includes(workload.name)),
   ];
   // Shrinking can also make two workloads the same.

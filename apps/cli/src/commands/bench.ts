@@ -15,9 +15,9 @@ interface BenchOptions extends DeviceChoice, Selection {
   readonly json?: string;
 }
 
-function cellsOf(row: Row, { rows, shrink }: Report): string[] {
+function cellsOf(row: Row, rows: readonly Row[], selection: Selection): string[] {
   if (row.microseconds === undefined) return [row.name, "", "", "", remarksOn(row, rows)];
-  const { name } = yardstickFor(row.work, shrink);
+  const { name } = yardstickFor(row.work, selection);
   const yardstick = rows.find((other) => other.name === name && !other.error);
   const share = yardstick && (100 * rateOf(row)) / rateOf(yardstick);
   return [
@@ -56,7 +56,7 @@ async function bench(options: BenchOptions): Promise<boolean> {
   }
   clearProgress();
   console.log(`${backend} on ${name}${features.vendorBlas ? `, with ${features.vendorBlas}` : ""}`);
-  const cells = rows.map((row) => cellsOf(row, report));
+  const cells = rows.map((row) => cellsOf(row, rows, options));
   console.log(formatTable(["workload", "µs", "rate", "share", "remarks"], cells));
   return rows.every(({ error, unsupported }) => !error || unsupported);
 }

@@ -1,5 +1,5 @@
 // What knn and transport share: their options, and the way they come by a device.
-import type { Device, ProfileOption } from "@gpuarray/core";
+import { softwareFloat64, type Device, type ProfileOption } from "@gpuarray/core";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { openerFor, type DeviceChoice } from "../backends.js";
 import { openBestDevice } from "../best-device.js";
@@ -78,13 +78,21 @@ export async function openWorkplace(
   profile?: ProfileOption,
 ): Promise<Workplace> {
   const { backend, memoryLimit } = options;
-  const settings = { device: options.device, memoryLimit, profile };
+  const isWide = (options.dtype ?? naturalDType(files)) === "float64";
+  const settings = {
+    device: options.device,
+    memoryLimit,
+    profile,
+    ...(isWide && { float64: softwareFloat64 }),
+  };
   const device = await (backend === undefined
-    ? openBestDevice(options.dtype ?? naturalDType(files), settings)
+    ? openBestDevice(settings)
     : openerFor({ backend })(settings));
-  const precision = choosePrecision(device, files, options.dtype);
+  const precision = await choosePrecision(device, files, options.dtype);
   const report = { backend: device.info.backend, device: device.info.name, dtype: precision.dtype };
   const sizes = files.map(({ count, width }) => `${count} × ${width}`).join(" and ");
-  note(`${report.backend} on ${report.device}: ${sizes} in ${report.dtype}`);
+  const isSlow = precision.dtype === "float64" && device.info.features.softwareFloat64;
+  const remark = isSlow ? ", in software. --dtype float32 is much faster" : "";
+  note(`${report.backend} on ${report.device}: ${sizes} in ${report.dtype}${remark}`);
   return { device, precision, report, [Symbol.dispose]: () => device.dispose() };
 }

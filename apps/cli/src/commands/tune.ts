@@ -28,7 +28,7 @@ interface TuneOptions {
 }
 
 async function bestBackend({ device }: TuneOptions): Promise<string> {
-  using best = await openBestDevice("float32", { device, profile: {} });
+  using best = await openBestDevice({ device, profile: {} });
   return best.info.backend;
 }
 

@@ -30,20 +30,30 @@ const REACH = { float32: 1e18, float64: 1e150 };
 export const naturalDType = (files: readonly Points[]): Float =>
   files.every(({ dtype }) => WITHIN_FLOAT32.includes(dtype)) ? "float32" : "float64";
 
-/** Without float64, text and wide integers go in float32 for as long as each number survives it. */
-export function choosePrecision(
+async function survivesFloat32(points: Points): Promise<boolean> {
+  if (points.dtype === "float64") return false;
+  const [narrow, values] = [
+    { dtype: "float32", isChosen: false } as const,
+    new Float32Array(points.width),
+  ];
+  for (let row = 0; row < points.count;) {
+    const block = await points.read(row, points.count);
+    for (let i = 0; i < block.rows; i++, row++)
+      if (convertRow(block, i, narrow, values, 0)) return false;
+  }
+  return true;
+}
+
+/** float64 in software is slow, so there text and wide integers go in float32 if each number survives it. */
+export async function choosePrecision(
   { info }: Device,
   files: readonly Points[],
   chosen: Float | undefined,
-): Precision {
-  const dtype = chosen ?? naturalDType(files);
-  if (info.dtypes.includes(dtype)) return { dtype, isChosen: chosen !== undefined };
-  const wide = files.find((file) => file.dtype === "float64");
-  if (!chosen && !wide) return { dtype: "float32", isChosen: false };
-  throw new UsageError(
-    `${info.backend} has no float64${wide ? `, which ${wide.name} holds` : ""}. ` +
-      `Pass --dtype float32 to round the numbers, or use another backend.`,
-  );
+): Promise<Precision> {
+  if (chosen) return { dtype: chosen, isChosen: true };
+  let isNarrow = info.features.softwareFloat64;
+  for (const points of files) isNarrow &&= await survivesFloat32(points);
+  return { dtype: isNarrow ? "float32" : naturalDType(files), isChosen: false };
 }
 
 /** Whether `held` is `stored` exactly, or for a fraction, to every digit that it is written with. */
@@ -71,7 +81,7 @@ function convertRow(
     values[at + i] = value;
     peak = Math.max(peak, Math.abs(value));
     if (values[at + i] !== stored && !isChosen && !survives(stored, values[at + i]))
-      return `${dtype} cannot hold ${stored}. Pass --dtype ${dtype} to round it${isNarrow ? ", or use another backend" : ""}`;
+      return `${dtype} cannot hold ${stored}. Pass --dtype ${dtype} to round it`;
   }
   const reach = REACH[dtype];
   if (peak === 0 || (peak >= 1 / reach && peak <= reach / Math.sqrt(columns.length))) return;

@@ -15,10 +15,6 @@ export type JobService<Options, Result> = (job: { backend: Backend; options: Opt
   halt: () => Promise<unknown>;
 }>;
 
-function explain(error: unknown): never {
-  throw error instanceof UnavailableError ? new Error(describeUnavailable(error)) : error;
-}
-
 async function drain(device: Device): Promise<void> {
   const done = device.synchronize();
   device.dispose();
@@ -31,6 +27,11 @@ export function serveJob<Options, Result>(
   const service: JobService<Options, Result> = async ({ backend, options }) => {
     const devices: Device[] = [];
     let isHalted = false;
+    const explain = (error: unknown): never => {
+      throw error instanceof UnavailableError
+        ? new Error(describeUnavailable(backend, error))
+        : error;
+    };
     const open: OpenDevice = async (deviceOptions) => {
       const device = await OPENERS[backend](deviceOptions);
       if (isHalted) device.dispose();

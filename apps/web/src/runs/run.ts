@@ -73,7 +73,7 @@ export class Run<Options, Result> {
         const result = await Promise.race([job.run(this.done), stopping]);
         if (result) this.#add(result);
       }
-      // Ending the worker stops JavaScript, but WebGPU cannot take back what it was given.
+      // Ending the worker stops its own workers too, but WebGPU cannot take back what it was given.
       if (this.isStopped && backend === "webgpu") await job.halt();
     } catch (error) {
       this.problem = messageOf(error);

@@ -26,7 +26,7 @@ interface Task {
 }
 
 /** Hands the result's canvas to a worker, which opens a device. */
-export function connectTransfer(section: HTMLElement, wanted: Backend): Promise<Transfer> {
+export function connectTransfer(section: HTMLElement, wanted?: Backend): Promise<Transfer> {
   const canvas = find(section, ".result canvas", HTMLCanvasElement).transferControlToOffscreen();
   return connect<TransferService>(new TransferWorker(), { wanted, canvas }, { transfer: [canvas] });
 }

@@ -8,7 +8,7 @@ import { recolourToPng, type Png } from "./png.js";
 import { transferColours, type ColourTransfer, type Solution } from "./transport.js";
 
 /** Await each call before the next. */
-export type TransferService = (options: { wanted: Backend; canvas: OffscreenCanvas }) => Promise<{
+export type TransferService = (options: { wanted?: Backend; canvas: OffscreenCanvas }) => Promise<{
   describe: () => Engine;
   solve: (source: ImageData, target: ImageData) => Promise<Solution>;
   draw: (strength: number) => Promise<void>;

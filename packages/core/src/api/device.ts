@@ -4,6 +4,7 @@ import type { DTypeOfData, TypedArray } from "../dtype/elements.js";
 import type { Promote } from "../dtype/inference.js";
 import type { Complex, Scalar } from "../dtype/scalars.js";
 import type { GpuArrayError } from "../errors.js";
+import type { Target } from "../ir/nodes.js";
 import type { Shape } from "../layout/shape.js";
 import type { Order } from "../layout/strides.js";
 import type { DTypeOption, GpuArray, Nested } from "./array.js";
@@ -20,12 +21,23 @@ export interface DeviceOptions {
   readonly profile?: ProfileOption;
   /** The most bytes to hold on the device, in arrays and in the pool together. */
   readonly memoryLimit?: number;
+  /** With `softwareFloat64`, a device that lacks float64 and complex128 gets them. Any other ignores it. */
+  readonly float64?: SoftwareFloat64;
+}
+
+/** The type of `softwareFloat64`. It is a value to import, so that other bundles leave its code out. */
+export interface SoftwareFloat64 {
+  readonly name: "softwareFloat64";
+  /** @internal */
+  readonly extend: (target: Target) => Target;
 }
 
 /** The ways in which devices differ, besides their dtypes and limits. */
 export interface DeviceFeatures {
   /** Whether float32 arithmetic may treat subnormal numbers as zero. Copies keep them. */
   readonly flushesSubnormals: boolean;
+  /** Whether float64 is done in software, as the option `float64` allows. */
+  readonly softwareFloat64?: boolean;
   /** How many threads exchange values without shared memory; 1 if none do. */
   readonly subgroupSize: number;
   /** The vendor library that serves matrix products, if one is in use. */

@@ -1,7 +1,7 @@
 // Exports that only gpuarray's own packages need. They were released, so they stay. Core imports
 // the originals, which the tags here do not mark.
 import * as errors from "../errors.js";
-import type { Extension, Kernel, Local, Statement, StatementOf } from "../ir/nodes.js";
+import type { Extension, Kernel, StatementOf } from "../ir/nodes.js";
 import * as walk from "../ir/walk.js";
 import type { NativeErrorCode } from "./native/queue.js";
 import * as queue from "./native/queue.js";
@@ -19,13 +19,3 @@ export const grouped: (text: string) => string = printer.grouped;
 /** Every load, store and atomic update. @deprecated Filter `flatten(kernel.body)` by `kind`. */
 export const accessesOf: (kernel: Kernel<Extension>) => StatementOf<"load" | "store" | "atomic">[] =
   walk.accessesOf;
-
-/** Whether it leaves the loop around it. @deprecated Look for a `break` through `blocksOf`. */
-export const breaksOut: (statement: Statement<Extension>) => boolean = walk.breaksOut;
-
-/** The locals that it reads. @deprecated Walk its expressions through their `operands`. */
-export const localsRead: (statement: Statement<Extension>) => Local[] = walk.localsRead;
-
-/** The locals that it declares or assigns to. @deprecated Read its `local` or `locals`. */
-export const localsWritten: (statement: Statement<Extension>) => readonly Local[] =
-  walk.localsWritten;

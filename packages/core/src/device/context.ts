@@ -30,7 +30,6 @@ import { DeviceArray, type ArrayHome } from "./array.js";
 
 /** Joins one backend to the runtime's pool, caches and log. */
 export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
-  readonly target: Target;
   readonly memory: Memory;
   readonly programs: ProgramCache;
   readonly faults: FaultLog;
@@ -48,9 +47,9 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
     readonly device: Device,
     readonly info: DeviceInfo,
     readonly backend: Backend,
+    readonly target: Target,
     memoryLimit: number,
   ) {
-    this.target = backend.description.target;
     this.faults = new FaultLog(backend);
     this.#replays = new Replays(backend);
     this.memory = new Memory(
@@ -61,7 +60,7 @@ export class DeviceContext implements ArrayHome, PlanningHost, RecordingHost {
       },
     );
     this.wrapped = new WrappedMemory(this.memory);
-    this.programs = new ProgramCache(backend, info.profile.longestUnroll);
+    this.programs = new ProgramCache(backend, target, info.profile.longestUnroll);
     this.executor = new Executor(backend, this.memory, this.faults, this.#replays);
     this.#plans = new PlanCache(this.memory, info.profile.narrowIndexLimit);
   }

@@ -8,14 +8,17 @@ import type {
   DeviceOptions,
   DeviceStats,
   MemoryUsage,
+  SoftwareFloat64,
 } from "../api/device.js";
 import { resolveProfile, type ProfileFinder } from "../api/profile.js";
 import type { RandomGenerator, RandomOptions } from "../api/random.js";
 import type { Recording, Timings } from "../api/recording.js";
 import type { Backend } from "../backend/contract.js";
 import { DTYPES } from "../dtype/dtypes.js";
-import type { GpuArrayError } from "../errors.js";
+import { ArgumentError, show, type GpuArrayError } from "../errors.js";
 import { hasDType } from "../ir/machine.js";
+import type { Target } from "../ir/nodes.js";
+import type { Definition } from "../kernels/custom/definition.js";
 import { array, empty, eye, full } from "../ops/arrays/creation.js";
 import { arange, linspace } from "../ops/arrays/ranges.js";
 import { PhiloxGenerator } from "../ops/random/generator.js";
@@ -24,7 +27,6 @@ import { record } from "../runtime/recording.js";
 import { checkNotJitting } from "../runtime/tracer.js";
 import { homeOf, typed } from "./array.js";
 import { DeviceContext } from "./context.js";
-import { compileKernel } from "./gpu-kernel.js";
 
 type Shaped = [shape: unknown, options?: CreateOptions];
 
@@ -37,11 +39,12 @@ class OpenedDevice implements Device {
   constructor(
     readonly info: DeviceInfo,
     backend: Backend,
+    target: Target,
     memoryLimit: number,
   ) {
     this.lost = backend.lost;
     this.#backend = backend;
-    this.#context = new DeviceContext(this, info, backend, memoryLimit);
+    this.#context = new DeviceContext(this, info, backend, target, memoryLimit);
   }
 
   get [INTERNALS](): DeviceContext {
@@ -80,7 +83,13 @@ class OpenedDevice implements Device {
   }
 
   compile(definition: unknown): never {
-    return compileKernel(this.#context, definition) as never;
+    this.#context.memory.checkOpen("compile");
+    // It brings its own compiler, which a bundle without custom kernels then leaves out.
+    const kernel = (definition as Partial<Definition> | undefined)?.compiledFor?.(this.#context);
+    if (kernel) return kernel as never;
+    throw new ArgumentError(
+      `compile: expected what kernel or rawKernel returns, not ${show(definition)}.`,
+    );
   }
 
   scope<T>(fn: () => T): T {
@@ -145,7 +154,21 @@ export function checkDeviceOptions<T extends DeviceOptions>(
   options: T | undefined,
   ...own: (keyof T & string)[]
 ): Partial<T> {
-  return checkOptions("openDevice", options, ["device", "profile", "memoryLimit", ...own]);
+  return checkOptions("openDevice", options, [
+    "device",
+    "profile",
+    "memoryLimit",
+    "float64",
+    ...own,
+  ]);
+}
+
+function extended(target: Target, float64: SoftwareFloat64 | undefined): Target {
+  if (float64 === undefined) return target;
+  if (float64?.name === "softwareFloat64") return target.float64 ? target : float64.extend(target);
+  throw new ArgumentError(
+    `openDevice: float64 must be softwareFloat64, from @gpuarray/core, not ${show(float64)}.`,
+  );
 }
 
 /**
@@ -159,7 +182,8 @@ export function createDevice<Buffer, Program>(
 ): Device {
   try {
     const { description } = backend;
-    const { name, kind, limits, target, flushesSubnormals, vendorBlas, dialect } = description;
+    const { name, kind, limits, flushesSubnormals, vendorBlas, dialect } = description;
+    const target = extended(description.target, options.float64);
     const info: DeviceInfo = Object.freeze({
       backend: description.backend,
       name,
@@ -167,6 +191,7 @@ export function createDevice<Buffer, Program>(
       dtypes: Object.freeze(DTYPES.filter((dtype) => hasDType(target, dtype))),
       features: Object.freeze({
         flushesSubnormals,
+        softwareFloat64: target !== description.target,
         subgroupSize: target.subgroupSize,
         vendorBlas,
         dialect,
@@ -178,6 +203,7 @@ export function createDevice<Buffer, Program>(
     return new OpenedDevice(
       info,
       backend,
+      target,
       checkInteger("openDevice", "memoryLimit", memoryLimit, 0),
     );
   } catch (error) {

@@ -40,6 +40,7 @@ export class Emitter {
   /** While set, a float product that feeds a sum may skip its own rounding. */
   contracts = false;
   residentGroups: number | undefined;
+  argumentBytes = 0;
   /** If set, it is given every statement, even of blocks that are thrown away. */
   journal: Statement<Extension>[] | undefined;
   /** A uint32 that is zero, but only at run time. By default it is a parameter that nothing writes. */
@@ -52,7 +53,6 @@ export class Emitter {
   readonly #buffers: BufferMemory[] = [];
   readonly #shared: SharedMemory[] = [];
   readonly #parameters: Parameter[] = [];
-  #argumentBytes = 0;
   #zero: Parameter | undefined;
 
   constructor(
@@ -107,7 +107,7 @@ export class Emitter {
    * there a new name, which stops contraction, is enough.
    */
   opaque(x: Expression): Expression {
-    if (this.target.float64) return this.bind("t", x);
+    if (this.target.float64 || x.type === "float64") return this.bind("t", x);
     const bits = this.compute("xor", "uint32", this.compute("bitcast", "uint32", x), this.zero());
     return this.compute("bitcast", "float32", bits);
   }
@@ -143,9 +143,9 @@ export class Emitter {
 
   parameter(hint: string, type: Parameter["type"]): Parameter {
     const size = itemSize(type);
-    const byteOffset = Math.ceil(this.#argumentBytes / size) * size;
+    const byteOffset = Math.ceil(this.argumentBytes / size) * size;
     const parameter: Parameter = { kind: "parameter", type, name: this.name(hint), byteOffset };
-    this.#argumentBytes = byteOffset + size;
+    this.argumentBytes = byteOffset + size;
     this.#parameters.push(parameter);
     this.#visible.add(parameter);
     return parameter;
@@ -174,7 +174,7 @@ export class Emitter {
       buffers: this.#buffers,
       shared: this.#shared,
       parameters: this.#parameters,
-      argumentBytes: Math.ceil(this.#argumentBytes / alignment) * alignment,
+      argumentBytes: Math.ceil(this.argumentBytes / alignment) * alignment,
       // It has calls only if the target claims them, and then the backend takes it as such.
       body: tidy(this.#blocks[0].statements) as Block,
     };
@@ -186,7 +186,10 @@ export class Emitter {
 
   /** WGSL compilers assume that there is no infinity, and miscompute with one that they can see. */
   readonly #safe = (x: Expression): Expression =>
-    x.kind === "constant" && (x.value === Infinity || x.value === -Infinity) && !this.target.float64
+    x.kind === "constant" &&
+    x.type === "float32" &&
+    Math.abs(Number(x.value)) === Infinity &&
+    !this.target.float64
       ? this.opaque(x)
       : x;
 

@@ -10,13 +10,13 @@ import { trace } from "./trace.js";
 import { Value } from "./value.js";
 
 export const hasDType = (target: Target, dtype: DType): boolean =>
-  target.float64 || realOf(dtype) !== "float64";
+  target.float64 || !!target.withoutDoubles || realOf(dtype) !== "float64";
 
 export function checkSupported(operation: string, target: Target, dtype: DType): void {
   if (hasDType(target, dtype)) return;
   throw new UnsupportedError(
     `${operation}: this device has no ${dtype}. ` +
-      `Use ${dtype === "float64" ? "float32" : "complex64"}, or another backend.`,
+      `Use ${dtype === "float64" ? "float32" : "complex64"}, or open it with { float64: softwareFloat64 }.`,
   );
 }
 

@@ -44,6 +44,13 @@ export type OptionalOperator =
 
 export type Operator = BasicOperator | OptionalOperator;
 
+declare const OPAQUE: unique symbol;
+
+/** The type of `float64Formulas`, which only core can look into. */
+export interface Float64Formulas {
+  readonly [OPAQUE]: "float64Formulas";
+}
+
 /** What a backend's language can express. */
 export interface Target {
   readonly float64: boolean;
@@ -54,6 +61,10 @@ export interface Target {
   readonly subgroupSize: number;
   /** An entry such as `"pow:float64"` claims the operator for that type alone. */
   readonly operators: readonly (OptionalOperator | `${MathOperator}:float64`)[];
+  /** `float64Formulas`, if it has float64 but not every maths operator for it. */
+  readonly float64Formulas?: Float64Formulas;
+  /** @internal Set by `softwareFloat64`. Kernels are then traced with float64, which this takes out again. */
+  readonly withoutDoubles?: (operation: string, kernel: Kernel) => Kernel;
   /** Atomic updates beyond those of int32 and uint32, which every backend has. */
   readonly atomics?: readonly `${AtomicOperator}:${"uint64" | "float32" | "float64"}`[];
   /** Whether a raw kernel's array can start in mid-buffer. If not, core passes it a copy. */

@@ -1,6 +1,7 @@
 // The kernels of the elementwise engine. All their arrays have the same shape.
 import type { GpuArray } from "../api/array.js";
 import type { Input, Template, Traced } from "../api/launch.js";
+import type { Builder } from "../ir/builder.js";
 import { when } from "../ir/control.js";
 import { unravel } from "../ir/tensor.js";
 import type { Value, ValueLike } from "../ir/value.js";
@@ -59,6 +60,30 @@ function storeResults(
   }
 }
 
+/** Visits this thread's places below `stop`, where each part takes so many turns of `step` places. */
+function eachTurn(
+  k: Builder,
+  part: Value,
+  stop: Value,
+  [step, turns]: readonly number[],
+  visit: (at: Value) => void,
+): void {
+  const start = part.mul(step * turns).add(k.thread);
+  if (turns === 1) k.when(start.lt(stop), () => visit(start));
+  else
+    k.loop(
+      {
+        start,
+        stop: part
+          .add(1)
+          .mul(step * turns)
+          .min(stop),
+        step,
+      },
+      visit,
+    );
+}
+
 /** Walks the arrays in order. */
 export const mapTemplate: Template<
   MapOperands & {
@@ -94,21 +119,7 @@ export const mapTemplate: Template<
       storeResults(args, spec, own, loaded);
     };
 
-    const step = k.groupSize * batch;
-    const start = k.group.mul(step * batches).add(k.thread);
-    if (batches === 1) k.when(start.lt(runs), () => handleBatch(start));
-    else
-      k.loop(
-        {
-          start,
-          stop: k.group
-            .add(1)
-            .mul(step * batches)
-            .min(runs),
-          step,
-        },
-        handleBatch,
-      );
+    eachTurn(k, k.group, runs, [k.groupSize * batch, batches], handleBatch);
 
     k.when(spec.hasTail && k.group.eq(0), () => {
       const start = runs.mul(width).add(k.thread);
@@ -129,16 +140,15 @@ export const stripTemplate: Template<
     /** The lengths of the other axes, then the strips down and the groups along each. */
     readonly grid: readonly number[];
   },
-  Pick<MapSpec, "compute"> & { readonly height: number }
+  Pick<MapSpec, "compute"> & { readonly height: number; readonly batches: number }
 > = {
   name: "strip",
   fills: true,
-  body(k, args, { compute, height }) {
+  body(k, args, { compute, height, batches }) {
     const { input, output, grid } = args;
     const place = unravel(k.group, grid);
     const top = place[place.length - 2].mul(height);
-    const column = place[place.length - 1].mul(k.groupSize).add(k.thread);
-    k.when(column.lt(output[0].length(-1)), () => {
+    eachTurn(k, place[place.length - 1], output[0].length(-1), [k.groupSize, batches], (column) => {
       const runs = range(height).map((i): Run => {
         const isOwn = top.add(i).lt(output[0].length(-2));
         return { at: [...place.slice(0, -2), isOwn.select(top.add(i), top), column], isOwn };

@@ -39,15 +39,16 @@ function walkInOrder(planner: Planner, compute: Compute<unknown>, operands: MapO
     output.every((array) => accessAlong(array, last, width) === "vector");
   const { groupSize, vectorWidth, vectorsPerThread: batches } = planner.profile;
   const width = [widest, vectorWidth].find(fits) ?? 1;
-  const height = input.filter(isGpuArray).length <= FEW_INPUTS ? 8 : 4;
+  const height = batches === 1 && input.filter(isGpuArray).length <= FEW_INPUTS ? 8 : 4;
   const across = ceilDiv(shape[last], groupSize);
   const fillsStrips =
     last > 0 && shape[last - 1] >= 4 * height && across * groupSize <= 1.125 * shape[last];
-  if (width === 1 && batches === 1 && fillsStrips) {
-    const grid = [...shape.slice(0, -2), ceilDiv(shape[last - 1], height), across];
+  if (width === 1 && fillsStrips) {
+    const strips = ceilDiv(shape[last - 1], height);
+    const grid = [...shape.slice(0, -2), strips, ceilDiv(across, batches)];
     return planner.launch(stripTemplate, {
       args: { ...operands, grid },
-      spec: { compute, height },
+      spec: { compute, height, batches },
       groups: sizeOf(grid),
     });
   }

@@ -31,6 +31,7 @@ export class Stages {
   }
 
   get(row: Value, level: Value): Value[] {
+    if (this.tiling.laneColumns) return this.#across(row, level).map((at) => this.#cells.get(at));
     return this.#cells.getRun(this.#locate(row, level), RUN);
   }
 
@@ -61,8 +62,9 @@ export class Stages {
 
   /** The row and level of a piece, each from bits of its number that the other leaves alone. */
   #place(piece: Value): Value[] {
-    const { side, depth } = this.tiling;
-    const along = this.panel.adjacent === "row" ? 1 : Math.min(SECTOR, depth / this.#depths);
+    const { side, depth, laneColumns } = this.tiling;
+    const along =
+      this.panel.adjacent === "row" || laneColumns ? 1 : Math.min(SECTOR, depth / this.#depths);
     const across = side / RUN;
     const rest = piece.shr(Math.log2(along));
     const level = rest
@@ -80,12 +82,23 @@ export class Stages {
       .mul(RUN);
   }
 
+  /** For lanes, the runs of neighbouring threads are interleaved, so that one instruction loads a row for each. */
+  #across(row: Value, level: Value): Value[] {
+    const lane = row.shr(Math.log2(RUN)).and(RUN - 1);
+    const first = level.mul(pitchOf(this.tiling)).add(row.and(-RUN * RUN).add(lane));
+    return range(RUN).map((i) => first.add(i * RUN));
+  }
+
   #load(row: Value, depth: Value): Value[][] {
     const first = this.firstRow.add(row);
     return this.panel.runs?.(first, depth, this.#depths) ?? [this.panel.run(first, depth)];
   }
 
   #store(row: Value, level: Value, runs: readonly Value[][]): void {
-    runs.forEach((run, d) => this.#cells.setRun(this.#locate(row, level.add(d)), run));
+    for (const [d, run] of runs.entries()) {
+      if (this.tiling.laneColumns)
+        this.#across(row, level.add(d)).forEach((at, i) => this.#cells.set(at, run[i]));
+      else this.#cells.setRun(this.#locate(row, level.add(d)), run);
+    }
   }
 }

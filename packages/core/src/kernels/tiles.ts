@@ -32,11 +32,11 @@ export interface TileJob {
 /**
  * Where a thread's runs of rows and of columns start. They lie apart, so that neighbouring threads
  * touch neighbouring memory. Each pair of threads shares its columns, and each second pair its
- * rows: NVIDIA's GPUs then load a vector from shared memory in half the cycles.
+ * rows: NVIDIA's GPUs then load a vector from shared memory in half the cycles. Lanes share their rows.
  */
-function runStartsOf(thread: Value, { side, results }: Tiling): Value[][] {
+function runStartsOf(thread: Value, { side, results, laneColumns }: Tiling): Value[][] {
   const [down, across] = results.map((count) => side / count);
-  const pair = Math.min(2, down);
+  const pair = laneColumns ? 1 : Math.min(2, down);
   const rest = thread.shr(Math.log2(pair));
   const place = [
     rest
@@ -52,7 +52,7 @@ function runStartsOf(thread: Value, { side, results }: Tiling): Value[][] {
 
 /** Folds one tile. The whole group, of `threadsOf(tiling)` threads, must call it together. */
 export function foldTile(k: Builder, tiling: Tiling, job: TileJob): Tile {
-  const { side, depth, stages, unroll } = tiling;
+  const { side, depth, stages, unroll, laneColumns = Infinity } = tiling;
   const { panels, scalars = [], corner } = job;
   k.leaveRoomFor(tiling.residentGroups);
   const staged = panels.map((panel, axis) => new Stages(k, tiling, panel, corner[axis]));
@@ -67,25 +67,30 @@ export function foldTile(k: Builder, tiling: Tiling, job: TileJob): Tile {
   const start = edges ? job.start.max(edges.top.start.and(-RUN)) : job.start;
   const stop = edges ? job.stop.min(edges.bottom.stop).max(start) : job.stop;
 
-  const foldLevel = (level: Value, at: Value, spans?: readonly Span[]): void => {
+  const foldLevel = (some: number[], level: Value, at: Value, spans?: readonly Span[]): void => {
     const [left, right] = runStarts.map((starts, axis) =>
       starts.flatMap((row) => staged[axis].get(row, level)),
     );
     for (const [i, row] of totals.entries()) {
       // Going to and fro, each step shares an operand with the last, which spares a register read.
-      const order = i % 2 === 0 ? range(row.length) : range(row.length).reverse();
+      const order = i % 2 === 0 ? some : some.toReversed();
       k.when(!spans || at.ge(spans[i].start).and(at.lt(spans[i].stop)), () =>
         order.forEach((j) => row[j].add([left[i], right[j], ...scalars])),
       );
     }
   };
-  const foldWhole = (from: Value, firstLevel: ValueLike): void =>
-    k.loop({ stop: depth, unroll }, (i) => foldLevel(i.add(firstLevel), from.add(i)));
+  const all = range(columns.length);
+  const foldWhole = (from: Value, firstLevel: ValueLike): void => {
+    for (let j = 0; j < all.length; j += laneColumns) {
+      const some = all.slice(j, j + laneColumns);
+      k.loop({ stop: depth, unroll }, (i) => foldLevel(some, i.add(firstLevel), from.add(i)));
+    }
+  };
   // Stopping short needs no padding value, which a general fold would not have.
   const foldPart = (from: Value, firstLevel: ValueLike): void => {
     const spans = span && rows.map(span);
     const levels = stop.sub(from).min(depth).astype("int32");
-    k.loop(levels, (i) => foldLevel(i.add(firstLevel), from.add(i), spans));
+    k.loop(levels, (i) => foldLevel(all, i.add(firstLevel), from.add(i), spans));
   };
   const foldAny = (from: Value, firstLevel: ValueLike): void => {
     const isWhole = from.add(depth).le(edges ? stop.min(edges.top.stop) : stop);

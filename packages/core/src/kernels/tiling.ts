@@ -20,6 +20,11 @@ export interface Tiling {
   readonly isWoven: boolean;
   /** How many groups should fit on a core, since a lone one leaves it idle at every barrier. */
   readonly residentGroups: number;
+  /**
+   * Set where `RUN` neighbouring threads are the lanes of a CPU's register: how many of a thread's
+   * columns go through a stage together, so that their totals fit the 16 registers.
+   */
+  readonly laneColumns?: number;
 }
 
 type Shape = Pick<Tiling, "side" | "results" | "depth">;
@@ -72,6 +77,7 @@ export function tilingFor(planner: Planner, sizes: Sizes, dtypes: FoldDTypes): T
   const unroll = Math.min(depth, MOST_UNROLLED, floorToPowerOfTwo(LOOP_BUDGET / cost / results));
   // With a core's 64K registers, 256 threads get as many as one can have, and 384 get 168 each.
   const residentThreads = results * heldBytes(dtypes.accumulator) > 256 || !isLight ? 256 : 384;
+  const hasLanes = info.features.subgroupSize === RUN && shape.side >= RUN * RUN;
   return {
     ...shape,
     depth,
@@ -79,5 +85,6 @@ export function tilingFor(planner: Planner, sizes: Sizes, dtypes: FoldDTypes): T
     unroll: Math.max(1, unroll),
     isWoven: profile.tileWeave > 1,
     residentGroups: ceilDiv(residentThreads, threadsOf(shape)),
+    ...(hasLanes && { laneColumns: heldBytes(dtypes.accumulator) > 4 ? 1 : 2 }),
   };
 }

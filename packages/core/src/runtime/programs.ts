@@ -68,8 +68,6 @@ const compilationsOf = (codes: readonly Code[]): Compilation[] =>
 /** Traces each specialisation of a template once, and compiles each text once. */
 export class ProgramCache {
   compiles = 0;
-  /** The backend's, less any fragments that its compiler has rejected. */
-  target: Target;
   /** Plans from an earlier one must not be used. */
   epoch = 0;
   /** Above 0 while calls run in the middle of a trace, whose programs they must not drop. */
@@ -81,10 +79,10 @@ export class ProgramCache {
 
   constructor(
     private readonly backend: Backend,
+    /** The device's, less any fragments that its compiler has rejected. */
+    public target: Target,
     private readonly longestUnroll: number,
-  ) {
-    this.target = backend.description.target;
-  }
+  ) {}
 
   get isFull(): boolean {
     return this.holds === 0 && this.#bySource.size > MOST_PROGRAMS;
@@ -157,7 +155,13 @@ export class ProgramCache {
   ): Program {
     return this.recall([template.sources, groupShape, indexDType, text, identities], () => {
       const binder = new Binder(indexDType);
-      const kernel = buildRawKernel(template, this.backend.description, groupShape, binder, args);
+      const kernel = buildRawKernel(
+        template,
+        { ...this.backend.description, target: this.target },
+        groupShape,
+        binder,
+        args,
+      );
       return this.#print(template.name, template.name, kernel, binder);
     });
   }
@@ -211,7 +215,8 @@ export class ProgramCache {
     }
   }
 
-  #print(operation: string, name: string, kernel: Kernel, binder: Binder, fills = false): Program {
+  #print(operation: string, name: string, traced: Kernel, binder: Binder, fills = false): Program {
+    const kernel = this.target.withoutDoubles?.(operation, traced) ?? traced;
     checkLimits(operation, kernel, this.backend.description.limits);
     const source = this.backend.print(limitUnrolling(kernel, this.longestUnroll));
     // Definitions that are made anew for each call still share their code, by its text.

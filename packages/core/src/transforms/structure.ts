@@ -4,7 +4,7 @@ import { DISPOSE, INTERNALS } from "../api/array.js";
 import { CONTAINER, isContainer } from "../api/container.js";
 import { DeviceArray } from "../device/array.js";
 import { ArgumentError } from "../errors.js";
-import { CompiledKernel } from "../device/gpu-kernel.js";
+import { CompiledKernel } from "../kernels/custom/compiled.js";
 import { PhiloxGenerator } from "../ops/random/generator.js";
 
 type Role = "take" | "return";

@@ -45,6 +45,15 @@ export const chainedAdds = (x: Input, count: number): Workload => ({
   oracle: byElement(x.shape, count * 2 ** -24, ([a, b], i) => a(i) + count * b(i)),
 });
 
+export const hyperbolicTangent = (x: Input): Workload => ({
+  name: `tanh ${describe(x)}`,
+  operation: "tanh",
+  inputs: [x],
+  work: { bytes: bytesOf(x, x) },
+  start: calling((a) => tanh(a)),
+  oracle: byElement(x.shape, TOLERANCE[x.dtype], ([a], i, j) => Math.tanh(a(i, j))),
+});
+
 const formula = elementwise((a, b) => tanh(a.mul(b).add(0.5)).mul(exp(a.neg())));
 
 export const fused = (x: Input): Workload => ({

@@ -58,6 +58,10 @@ export const isFinite = (x: Value): Value =>
     .and(0x7fffffff)
     .lt(x.dtype === "float64" ? 0x7ff00000 : 0x7f800000);
 
+/** A float32 comparison may take a subnormal for zero. */
+export const isZero = (x: Value): Value =>
+  x.dtype === "float64" ? x.eq(0) : topWord(x).shl(1).eq(0);
+
 export const isInfinite = (x: Value): Value => isFinite(x).or(isNan(x)).not();
 
 /**

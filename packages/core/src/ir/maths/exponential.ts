@@ -31,7 +31,7 @@ export function ln2Parts(x: Value): [high: number, low: number] {
 }
 
 /** (e^r - 1 - r) / r² for |r| ≤ ln 2 / 2. */
-const SERIES = range(13).map((k) => 1 / factorial(k + 2));
+export const SERIES = range(13).map((k) => 1 / factorial(k + 2));
 
 /** e^x as 2^n · (1 + fraction), with an int32 n. */
 function reduce(x: Extended): [fraction: Extended, n: Value] {
@@ -70,11 +70,12 @@ export function unlessTiny(x: Value, result: Value): Value {
   return topWord(x).and(0x7fffffff).sub(tiny).le(infinity.sub(tiny)).select(result, x);
 }
 
-function expm1Float32(x: Value): Value {
-  const [fraction, n] = reduce(new Extended(x.max(-20)));
+/** e^x − 1, for all but a tiny x or NaN. */
+export function wideExpm1(x: Value): Value {
+  const [fraction, n] = reduce(new Extended(x.max(byPrecision(x, -20, -40))));
   // 2^n · (1 - 2^-n + fraction), so that only the last step can overflow.
   const head = opaque(constant(1, x.dtype).sub(powerOfTwo(n.min(100).neg(), x.dtype)));
-  return unlessTiny(x, scaleByPowerOfTwo(roundedSum(head, fraction), n));
+  return scaleByPowerOfTwo(roundedSum(head, fraction), n);
 }
 
 /** As `SERIES`, in the fewest terms that serve float32. No node of the uneven interval is at 0. */
@@ -102,4 +103,6 @@ export const exp2 = mathFunction("exp2", {
   real: nativeOr("exp2", (x) => expExtended(ln2(x.dtype).mul(new Extended(x.max(-160).min(160))))),
 });
 
-export const expm1 = mathFunction("expm1", { real: nativeOr("expm1", expm1Float32) });
+export const expm1 = mathFunction("expm1", {
+  real: nativeOr("expm1", (x) => unlessTiny(x, wideExpm1(x))),
+});

@@ -39,14 +39,18 @@ export function mathFunction(name: string, { real, complex }: Formulas): MathFun
   };
 }
 
-/** The backend's own function where it has one, else a formula that is good for float32 alone. */
+/** The backend's own function where it has one, else a formula for float32, or the one that its target names for float64. */
 export const nativeOr =
   (operator: MathOperator, float32: Formula): Formula =>
   (...operands) => {
     const [{ dtype }] = operands;
-    if (isNative(operator, dtype)) return raw(operator, dtype, ...operands);
+    const { operation, target } = trace().emitter;
+    if (isNative(operator, dtype) && (target.float64 || dtype === "float32"))
+      return raw(operator, dtype, ...operands);
     if (dtype === "float32") return float32(...operands);
+    const formulaFor = target.float64Formulas as ((own: MathOperator) => Formula) | undefined;
+    if (formulaFor) return formulaFor(operator)(...operands);
     throw new UnsupportedError(
-      `${trace().emitter.operation}: this backend has no ${operator} for ${dtype}. Use float32.`,
+      `${operation}: this backend has no ${operator} for ${dtype}. Use float32.`,
     );
   };

@@ -1,6 +1,7 @@
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
 import {
+  byPrecision,
   cappedMagnitude,
   copySign,
   opaque,
@@ -26,12 +27,15 @@ const odd =
 /** e^a / 2, which is finite a little further than e^a is. */
 const halfExp = (a: Value): Value => expExtended(new Extended(a), -1);
 
-const sinhFloat32 = odd((a) => {
+/** Like the other formulas here that are named so, it serves both precisions. The odd ones take `a` > 0. */
+export function sinhOf(a: Value): Value {
   const grown = expm1(a);
-  return a.lt(9).select(opaque(grown.add(grown.div(grown.add(1)))).mul(0.5), halfExp(a));
-});
+  return a
+    .lt(byPrecision(a, 9, 19))
+    .select(opaque(grown.add(grown.div(grown.add(1)))).mul(0.5), halfExp(a));
+}
 
-function coshFloat32(x: Value): Value {
+export function coshOf(x: Value): Value {
   const half = halfExp(x.abs());
   return half.add(constant(0.25, x.dtype).div(half));
 }
@@ -60,29 +64,29 @@ function tanhFloat32(x: Value): Value {
 
 /** ln(1 + excess), or ln 2a where `a` is so large that the two agree and `excess` may overflow. */
 function logOfSum(a: Value, excess: Value): Value {
-  const isLarge = a.gt(2 ** 30);
+  const isLarge = a.gt(byPrecision(a, 2 ** 30, 2 ** 60));
   const logarithm = opaque(log1p(isLarge.select(a, excess)));
   return isLarge.select(logarithm.add(Math.LN2), logarithm);
 }
 
-const arcsinhFloat32 = odd((a) => {
+export function arcsinhOf(a: Value): Value {
   const square = a.mul(a);
   return logOfSum(a, a.add(square.div(sqrt(square.add(1)).add(1))));
-});
+}
 
-function arccoshFloat32(x: Value): Value {
+export function arccoshOf(x: Value): Value {
   const t = opaque(x.sub(1));
   return x.ge(1).select(logOfSum(x, t.add(sqrt(t.mul(t).add(t.mul(2))))), NaN);
 }
 
-const arctanhFloat32 = odd((a) => {
+export function arctanhOf(a: Value): Value {
   const ratio = a.mul(2).div(opaque(constant(1, a.dtype).sub(a)));
   return a.le(1).select(log1p(ratio).mul(0.5), NaN);
-});
+}
 
-export const sinh = mathFunction("sinh", { real: nativeOr("sinh", sinhFloat32) });
-export const cosh = mathFunction("cosh", { real: nativeOr("cosh", coshFloat32) });
+export const sinh = mathFunction("sinh", { real: nativeOr("sinh", odd(sinhOf)) });
+export const cosh = mathFunction("cosh", { real: nativeOr("cosh", coshOf) });
 export const tanh = mathFunction("tanh", { real: nativeOr("tanh", tanhFloat32) });
-export const arcsinh = mathFunction("arcsinh", { real: nativeOr("asinh", arcsinhFloat32) });
-export const arccosh = mathFunction("arccosh", { real: nativeOr("acosh", arccoshFloat32) });
-export const arctanh = mathFunction("arctanh", { real: nativeOr("atanh", arctanhFloat32) });
+export const arcsinh = mathFunction("arcsinh", { real: nativeOr("asinh", odd(arcsinhOf)) });
+export const arccosh = mathFunction("arccosh", { real: nativeOr("acosh", arccoshOf) });
+export const arctanh = mathFunction("arctanh", { real: nativeOr("atanh", odd(arctanhOf)) });

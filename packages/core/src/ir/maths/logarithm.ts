@@ -10,7 +10,7 @@ import {
   polynomial,
   reciprocal,
   signBit,
-  topWord,
+  isZero,
 } from "./bits.js";
 import { ln2, ln2Parts, unlessTiny } from "./exponential.js";
 import { Extended } from "./extended.js";
@@ -38,29 +38,29 @@ const logParts = pure("logParts", (x: Value): [high: Value, low: Value] => {
 export const logExtended = (x: Value): Extended => new Extended(...logParts(x));
 
 /** `result` where `x` is positive and finite, and elsewhere what every logarithm gives. */
-function inDomain(x: Value, result: Value): Value {
-  // A float32 comparison may take a subnormal for zero.
-  const isZero = x.dtype === "float64" ? x.eq(0) : topWord(x).shl(1).eq(0);
-  return isZero.select(-Infinity, signBit(x).select(NaN, isFinite(x).select(result, x)));
+export function inDomain(x: Value, result: Value): Value {
+  return isZero(x).select(-Infinity, signBit(x).select(NaN, isFinite(x).select(result, x)));
 }
 
 /** ln x + `addend`, for an addend below the last place of `x`. */
-function logFloat32(x: Value, addend?: Value): Value {
+export function logPlus(x: Value, addend?: Value): Value {
   const [m, e] = decompose(x);
   const f = opaque(m.sub(1));
-  const s = f.mul(reciprocal(f.add(2)));
+  const s = x.dtype === "float64" ? f.div(f.add(2)) : f.mul(reciprocal(f.add(2)));
   const square = s.mul(s);
-  const n = e.astype("float32");
+  const n = e.astype(x.dtype);
   const [ln2High, ln2Low] = ln2Parts(x);
   // 2s = f - s·f, which leaves the exact f as the leading term.
-  const correction = s.mul(f.sub(square.mul(polynomial(square, SERIES.slice(0, 5)))));
+  const correction = s.mul(
+    f.sub(square.mul(polynomial(square, SERIES.slice(0, byPrecision(x, 5, 10))))),
+  );
   const low = addend ? n.mul(ln2Low).add(addend) : n.mul(ln2Low);
   return inDomain(x, opaque(f.sub(opaque(correction.sub(low)))).add(n.mul(ln2High)));
 }
 
 function log1pFloat32(x: Value): Value {
   const { high, low } = Extended.sum(constant(1, x.dtype), x);
-  return unlessTiny(x, logFloat32(high, low.div(high)));
+  return unlessTiny(x, logPlus(high, low.div(high)));
 }
 
 /** The spare bits make the logarithms of the base's powers exact. */
@@ -77,7 +77,7 @@ function exactLog2(x: Value): Value {
   return inDomain(x, opaque(reducedLog2(m)).add(e));
 }
 
-export const log = mathFunction("log", { real: nativeOr("log", logFloat32) });
+export const log = mathFunction("log", { real: nativeOr("log", logPlus) });
 export const log2 = mathFunction("log2", { real: exactLog2 });
 export const log10 = mathFunction("log10", { real: nativeOr("log10", scaledLog(Math.LOG10E)) });
 export const log1p = mathFunction("log1p", { real: nativeOr("log1p", log1pFloat32) });

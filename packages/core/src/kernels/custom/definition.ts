@@ -1,16 +1,13 @@
 // What `kernel` and `rawKernel` have in common.
-import { isGpuArray } from "../../api/array.js";
 import type { Planner } from "../../api/context.js";
-import type { KernelDefinition, KernelParams } from "../../api/kernel.js";
+import type { GpuKernel, KernelDefinition, KernelParams } from "../../api/kernel.js";
 import { ArgumentError, show } from "../../errors.js";
 import type { Grid } from "../../ir/nodes.js";
-import { copyOf } from "../map.js";
-import { overlaps } from "../operands.js";
+import { CompiledKernel, type KernelHost } from "./compiled.js";
 import { checkExtent } from "./extents.js";
 import {
   checkOperand,
   checkParams,
-  isWritten,
   type ArrayRules,
   type KernelOperand,
   type Param,
@@ -26,6 +23,7 @@ export abstract class Definition implements KernelDefinition {
   readonly paramList: readonly Param[];
   /** The only one that it may be launched with, if it says. */
   readonly groupSize: Grid | undefined;
+  readonly #compiled = new WeakMap<KernelHost, GpuKernel>();
 
   constructor(
     operation: string,
@@ -46,6 +44,12 @@ export abstract class Definition implements KernelDefinition {
         : Object.freeze(checkExtent(name, "groupSize", groupSize, 1));
   }
 
+  compiledFor(host: KernelHost): GpuKernel {
+    const kernel = this.#compiled.get(host) ?? new CompiledKernel(host, this);
+    this.#compiled.set(host, kernel);
+    return kernel;
+  }
+
   /** Adds the kernel's own launch to a plan, with arguments that it can take as they are. */
   abstract launch(planner: Planner, args: NamedOperands, groups: Grid, groupSize: Grid): void;
 
@@ -62,36 +66,4 @@ export abstract class Definition implements KernelDefinition {
   named(operands: readonly KernelOperand[]): NamedOperands {
     return Object.fromEntries(this.paramList.map(({ name }, i) => [name, operands[i]]));
   }
-}
-
-/** The body of every launch of a user's kernel. */
-export function planLaunch(
-  planner: Planner,
-  definition: Definition,
-  operands: readonly KernelOperand[],
-  groups: Grid,
-  groupSize: Grid,
-): void {
-  const { name, paramList: params } = definition;
-  params.forEach((param, i) => definition.check(param, operands[i]));
-  const needsCopy = operands.map((operand, i) => {
-    const writer = params.find((param, j) => {
-      const other = operands[j];
-      return (
-        j !== i &&
-        isWritten(param) &&
-        isGpuArray(operand) &&
-        isGpuArray(other) &&
-        overlaps(operand, other)
-      );
-    });
-    if (!writer || !isWritten(params[i])) return writer !== undefined;
-    throw new ArgumentError(
-      `${name}: ${params[i].name} and ${writer.name} may overlap, and the kernel may change both. ` +
-        `Pass separate arrays.`,
-    );
-  });
-  if (groups.includes(0)) return;
-  const apart = operands.map((x, i) => (needsCopy[i] && isGpuArray(x) ? copyOf(planner, x) : x));
-  definition.stage(planner, apart, groups, groupSize);
 }

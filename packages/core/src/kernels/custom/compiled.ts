@@ -1,22 +1,28 @@
-import { checkOptions } from "../api/arguments.js";
-import type { Extent, GpuKernel, KernelLimits, LaunchOptions, Schedule } from "../api/kernel.js";
-import { ScalarArgument } from "../api/launch.js";
-import type { ProgramFacts } from "../backend/contract.js";
-import { ArgumentError, show, UnsupportedError } from "../errors.js";
-import { checkSupported } from "../ir/machine.js";
-import type { Grid } from "../ir/nodes.js";
-import { Definition, planLaunch } from "../kernels/custom/definition.js";
-import { checkExtent } from "../kernels/custom/extents.js";
-import { operandsOf } from "../kernels/custom/params.js";
-import { ceilToPowerOfTwo, ceilDiv, sameShape, sizeOf } from "../layout/shape.js";
-import { internForm } from "../runtime/form.js";
-import { LimitError } from "../runtime/limits.js";
-import { Allocation, Lease } from "../runtime/memory.js";
-import { PlanBuilder, type Dispatch } from "../runtime/planner.js";
-import type { Program } from "../runtime/programs.js";
-import { activeTracer } from "../runtime/tracer.js";
-import { DeviceArray } from "./array.js";
-import type { DeviceContext } from "./context.js";
+import { checkOptions } from "../../api/arguments.js";
+import type { Context } from "../../api/context.js";
+import type { Extent, GpuKernel, KernelLimits, LaunchOptions, Schedule } from "../../api/kernel.js";
+import { ScalarArgument } from "../../api/launch.js";
+import type { Backend, ProgramFacts } from "../../backend/contract.js";
+import { ArgumentError, show, UnsupportedError } from "../../errors.js";
+import { checkSupported } from "../../ir/machine.js";
+import type { Grid } from "../../ir/nodes.js";
+import { ceilToPowerOfTwo, ceilDiv, sameShape, sizeOf } from "../../layout/shape.js";
+import { LimitError } from "../../runtime/limits.js";
+import type { Memory } from "../../runtime/memory.js";
+import { PlanBuilder, type Dispatch, type PlanningHost } from "../../runtime/planner.js";
+import type { Program } from "../../runtime/programs.js";
+import { activeTracer } from "../../runtime/tracer.js";
+import type { Definition } from "./definition.js";
+import { checkExtent } from "./extents.js";
+import { planLaunch } from "./launch.js";
+import { operandsOf } from "./params.js";
+
+/** What a kernel needs of its device. */
+export interface KernelHost extends Context, PlanningHost {
+  readonly backend: Backend;
+  readonly memory: Memory;
+  planning<T>(planner: PlanBuilder, plan: () => T): T;
+}
 
 const OPTIONS = ["groups", "groupSize"] as const;
 
@@ -40,16 +46,17 @@ export class CompiledKernel implements GpuKernel {
   readonly name: string;
   readonly groupSize: Grid;
   readonly source: string;
-  readonly #context: DeviceContext;
+  readonly #context: KernelHost;
   readonly #definition: Definition;
   /** What `schedule` has picked, by the number of axes. */
   readonly #groupSizes: (Grid | undefined)[] = [];
 
-  constructor(context: DeviceContext, definition: Definition) {
+  constructor(context: KernelHost, definition: Definition) {
     this.name = definition.name;
     this.#context = context;
     this.#definition = definition;
-    for (const { dtype } of definition.paramList) checkSupported(this.name, context.target, dtype);
+    for (const { dtype } of definition.paramList)
+      checkSupported(this.name, context.programs.target, dtype);
     this.groupSize = this.#groupSizeFor(1);
     // Under `jit` it can wait, and compile side by side with the rest of the plan.
     this.source = this.#program(this.groupSize, { compiles: !activeTracer() }).code.source;
@@ -136,36 +143,15 @@ export class CompiledKernel implements GpuKernel {
   #program(groupSize: Grid, { compiles = true } = {}): Program {
     const context = this.#context;
     context.memory.checkOpen(this.name);
-    const operands = this.#definition.paramList.map(({ dtype, access, rank = 1 }) => {
-      if (!access) return new ScalarArgument(0);
-      const zeros = Array<number>(rank).fill(0);
-      return new DeviceArray(
-        context,
-        new Lease(new Allocation(0)),
-        internForm(dtype, zeros, zeros, true),
-        0,
-        false,
-      );
-    });
     const planner = new PlanBuilder(this.name, context);
+    const operands = context.planning(planner, () =>
+      this.#definition.paramList.map(({ dtype, access, rank = 1 }) =>
+        access ? planner.allocate(Array<number>(rank).fill(0), dtype) : new ScalarArgument(0),
+      ),
+    );
     this.#definition.launch(planner, this.#definition.named(operands), [1, 1, 1], groupSize);
     const { program } = planner.log[0].work as Dispatch;
     if (compiles) context.programs.compile(this.name, [program.code]);
     return program;
   }
-}
-
-const compiled = new WeakMap<Definition, WeakMap<DeviceContext, GpuKernel>>();
-
-export function compileKernel(context: DeviceContext, definition: unknown): GpuKernel {
-  context.memory.checkOpen("compile");
-  if (!(definition instanceof Definition)) {
-    throw new ArgumentError(
-      `compile: expected what kernel or rawKernel returns, not ${show(definition)}.`,
-    );
-  }
-  const byDevice = compiled.get(definition) ?? new WeakMap<DeviceContext, GpuKernel>();
-  const kernel = byDevice.get(context) ?? new CompiledKernel(context, definition);
-  compiled.set(definition, byDevice.set(context, kernel));
-  return kernel;
 }

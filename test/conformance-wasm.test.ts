@@ -1,0 +1,3 @@
+import { testConformance } from "./backends.js";
+
+testConformance("wasm");
