@@ -25,7 +25,7 @@ const hasFailed = ({ runner, device, rows }) =>
 async function run(out, options) {
   const workloads = selectWorkloads(options);
   const runners = options.runners ?? defaultRunners(options);
-  const on = options.suite === "wasm" ? "cpu" : options.on;
+  const on = options.suite === "cores" ? "cpu" : options.on;
   await holdContest(workloads, { ...options, on, runners, out }, announce);
   const results = load(out);
   console.log(formatResults(results, PLAIN));

@@ -92,7 +92,7 @@ export const ROSTER = {
 export const labelOf = (runner) => ROSTER[runner].label ?? runner;
 
 export function defaultRunners({ on, suite }) {
-  if (suite === "wasm") return ["wasm", "wasm-one-thread", "cpu", "tfjs-wasm", "jax-js-wasm"];
+  if (suite === "cores") return ["wasm", "wasm-one-thread", "cpu", "tfjs-wasm", "jax-js-wasm"];
   if (on === "cpu") return ["cpu", "opencl", "loops", "clblast"];
   if (suite === "float64") return ["cuda", "webgpu-software"];
   if (suite === "sweep") return ["cuda", "pytorch"];

@@ -1,4 +1,4 @@
-// A slow driver call, made on a thread of its own. See `Job` in node/precompiler.ts.
+// A slow driver call, made on a thread of its own. See `CompileJob` in node/precompiler.ts.
 #pragma once
 
 #include <future>

@@ -25,7 +25,7 @@ export { checkDeviceOptions, createDevice } from "./device/device.js";
 export { backendOf, bufferOf, wrapBuffer } from "./device/interop.js";
 export type { BufferRange } from "./device/interop.js";
 export { float64Formulas } from "./ir/maths/float64/index.js";
-export { splitAtBarriers, type Piece, type Stretch } from "./ir/stretches.js";
+export { splitAtBarriers, type KernelPiece, type ThreadStretch } from "./ir/stretches.js";
 export { MATH_OPERATORS } from "./ir/nodes.js";
 export type {
   Block,

@@ -7,5 +7,5 @@ export {
   profileFileOf,
   saveProfile,
 } from "./node/saved-profiles.js";
-export { Precompiler, type Job } from "./node/precompiler.js";
+export { Precompiler, type CompileJob } from "./node/precompiler.js";
 export { stopAtExit } from "./node/exit.js";

@@ -6,9 +6,9 @@ import {
   type Expression,
   type Kernel,
   type Local,
-  type Piece,
+  type KernelPiece,
   type Printer,
-  type Stretch,
+  type ThreadStretch,
 } from "@gpuarray/core/backend";
 
 /** The array that carries each thread's value of a local from one stretch to another. */
@@ -27,11 +27,11 @@ export class ThreadLoops {
     this.lines = this.#pieces(pieces);
   }
 
-  #pieces(pieces: readonly Piece[]): string[] {
+  #pieces(pieces: readonly KernelPiece[]): string[] {
     return pieces.flatMap((piece) => this.#piece(piece));
   }
 
-  #stretch({ body, inherits, leaves }: Stretch): string[] {
+  #stretch({ body, inherits, leaves }: ThreadStretch): string[] {
     return [
       `for (let thread = 0; thread < ${this.kernel.groupSize}; thread++) {`,
       ...indent([
@@ -45,7 +45,7 @@ export class ThreadLoops {
     ];
   }
 
-  #piece(s: Piece): string[] {
+  #piece(s: KernelPiece): string[] {
     if (s.kind === "stretch") return this.#stretch(s);
     if (s.kind === "break") return ["break;"];
     const print = (expression: Expression): string =>

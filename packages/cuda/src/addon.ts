@@ -1,6 +1,6 @@
 // The addon's interface, as native/ implements it.
 import type { CollectiveName, Kernel, NativeQueue, Stretch } from "@gpuarray/core/backend";
-import { requireAddon, type Job } from "@gpuarray/core/node";
+import { requireAddon, type CompileJob } from "@gpuarray/core/node";
 import type { Gemm } from "./cublas.js";
 
 export interface NativeCompiler {
@@ -10,7 +10,7 @@ export interface NativeCompiler {
   architectures(): Int32Array;
   /** Gives a cubin. */
   compile(source: string, options: readonly string[]): Uint8Array;
-  startCompiling(source: string, options: readonly string[]): Job<Uint8Array>;
+  startCompiling(source: string, options: readonly string[]): CompileJob<Uint8Array>;
 }
 
 export interface CudaQueue extends NativeQueue {

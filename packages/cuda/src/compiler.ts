@@ -1,6 +1,6 @@
 import { CompileError, UnavailableError } from "@gpuarray/core";
 import type { Compilation } from "@gpuarray/core/backend";
-import { DiskCache, Precompiler, type Job } from "@gpuarray/core/node";
+import { DiskCache, Precompiler, type CompileJob } from "@gpuarray/core/node";
 import { loadAddon, type NativeCompiler } from "./addon.js";
 import { builtinsBeside, candidatesFor, firstUsable, majorsFor } from "./libraries.js";
 
@@ -72,7 +72,7 @@ export class Compiler {
     return cubin;
   }
 
-  #start({ source, kernel }: Compilation): Job<Uint8Array> | undefined {
+  #start({ source, kernel }: Compilation): CompileJob<Uint8Array> | undefined {
     if (this.stored(source)) return undefined;
     const options = this.#optionsFor(kernel.verbatim !== undefined);
     // NVRTC would lift the whole process's limit meanwhile, though a thread's stack cannot grow.

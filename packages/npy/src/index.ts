@@ -1,6 +1,7 @@
 export { loadArchive, openArchive, saveArchive } from "./archive.js";
 export type {
   ArchiveMember,
+  ListedMember,
   LoadArchiveOptions,
   OpenArchiveOptions,
   SaveArchiveOptions,

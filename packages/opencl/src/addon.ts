@@ -1,6 +1,6 @@
 // The addon's interface, as native/ implements it.
 import type { Kernel, NativeQueue } from "@gpuarray/core/backend";
-import { requireAddon, type Job } from "@gpuarray/core/node";
+import { requireAddon, type CompileJob } from "@gpuarray/core/node";
 
 export interface OpenClQueue extends NativeQueue {
   compile(source: string, options: string, kernel: Kernel): number;
@@ -10,7 +10,7 @@ export interface OpenClQueue extends NativeQueue {
     options: string,
     kernel: Kernel,
     needsBinary: boolean,
-  ): Job<number>;
+  ): CompileJob<number>;
   /** As `compile`, from what `binary` gave. */
   load(binary: Uint8Array, options: string, kernel: Kernel): number;
   flush(): void;

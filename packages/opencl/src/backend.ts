@@ -8,7 +8,7 @@ import {
   type Kernel,
   type NativeProgram,
 } from "@gpuarray/core/backend";
-import { DiskCache, Precompiler, type Job } from "@gpuarray/core/node";
+import { DiskCache, Precompiler, type CompileJob } from "@gpuarray/core/node";
 import type { OpenClQueue } from "./addon.js";
 import type { OpenClDevice } from "./devices.js";
 import { printOpenCl } from "./print.js";
@@ -91,7 +91,7 @@ export class OpenClBackend extends NativeBackend<OpenClQueue> implements Backend
     return this.#precompiler.has(source) ? undefined : this.#cache.get(this.#keyOf(source));
   }
 
-  #startBuild({ source, kernel }: Compilation): Job<number> | undefined {
+  #startBuild({ source, kernel }: Compilation): CompileJob<number> | undefined {
     if (!this.description.buildsOnThreads || this.#stored(source)) return undefined;
     const needsBinary = this.#cache.folder !== undefined;
     return this.queue.startCompiling(source, this.description.buildOptions, kernel, needsBinary);

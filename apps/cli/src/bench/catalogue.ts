@@ -1,4 +1,5 @@
 import { ArgumentError } from "@gpuarray/core";
+import { cores } from "./suites/cores.js";
 import { counting } from "./suites/counting.js";
 import { fft } from "./suites/fft.js";
 import { float64 } from "./suites/float64.js";
@@ -9,10 +10,9 @@ import { search } from "./suites/search.js";
 import { sparse } from "./suites/sparse.js";
 import { sweep } from "./suites/sweep.js";
 import { targets, yardsticks } from "./suites/targets.js";
-import { wasm } from "./suites/wasm.js";
 import type { Work, Workload } from "./workload.js";
 
-const SUITES = { targets, sweep, programs, counting, linalg, fft, sparse, search, float64, wasm };
+const SUITES = { targets, sweep, programs, counting, linalg, fft, sparse, search, float64, cores };
 
 export type SuiteName = keyof typeof SUITES;
 
@@ -27,7 +27,7 @@ export interface Selection {
 
 /** The copy or the matmul whose rate is the most that work of this kind can hope for. */
 export function yardstickFor(work: Work, { suite, shrink }: Selection): Workload {
-  const scale = shrunkBy(suite === "wasm" ? 4 * shrink : shrink);
+  const scale = shrunkBy(suite === "cores" ? 4 * shrink : shrink);
   return yardsticks(scale)["bytes" in work ? "bytes" : "flops"];
 }
 

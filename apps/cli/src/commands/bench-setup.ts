@@ -12,7 +12,7 @@ import { parsePositive } from "../options.js";
 export const withBenchOptions = (command: Command): Command =>
   command
     .addOption(
-      new Option("--suite <name>", "common operations, awkward sizes and views, or whole programs")
+      new Option("--suite <name>", "which workloads; targets has the common operations")
         .choices(SUITE_NAMES)
         .default("targets"),
     )

@@ -4,7 +4,7 @@ import type { DTypeOfData, TypedArray } from "../dtype/elements.js";
 import type { Promote } from "../dtype/inference.js";
 import type { Complex, Scalar } from "../dtype/scalars.js";
 import type { GpuArrayError } from "../errors.js";
-import type { Target } from "../ir/nodes.js";
+import type { OPAQUE } from "../ir/nodes.js";
 import type { Shape } from "../layout/shape.js";
 import type { Order } from "../layout/strides.js";
 import type { DTypeOption, GpuArray, Nested } from "./array.js";
@@ -27,9 +27,7 @@ export interface DeviceOptions {
 
 /** The type of `softwareFloat64`. It is a value to import, so that other bundles leave its code out. */
 export interface SoftwareFloat64 {
-  readonly name: "softwareFloat64";
-  /** @internal */
-  readonly extend: (target: Target) => Target;
+  readonly [OPAQUE]: "softwareFloat64";
 }
 
 /** The ways in which devices differ, besides their dtypes and limits. */

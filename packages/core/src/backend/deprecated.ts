@@ -7,7 +7,7 @@ import type { NativeErrorCode } from "./native/queue.js";
 import * as queue from "./native/queue.js";
 import * as printer from "./printer.js";
 
-/** A value as messages quote it. @deprecated Use `JSON.stringify`, or `inspect` from `node:util`. */
+/** A value as messages quote it. @deprecated Import it from `@gpuarray/core/library`. */
 export const show: (value: unknown) => string = errors.show;
 
 /** The kind of an addon's error. @deprecated Read the error's `code`. */

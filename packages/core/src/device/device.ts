@@ -27,6 +27,7 @@ import { record } from "../runtime/recording.js";
 import { checkNotJitting } from "../runtime/tracer.js";
 import { homeOf, typed } from "./array.js";
 import { DeviceContext } from "./context.js";
+import type { Extender } from "./software-float64.js";
 
 type Shaped = [shape: unknown, options?: CreateOptions];
 
@@ -165,7 +166,8 @@ export function checkDeviceOptions<T extends DeviceOptions>(
 
 function extended(target: Target, float64: SoftwareFloat64 | undefined): Target {
   if (float64 === undefined) return target;
-  if (float64?.name === "softwareFloat64") return target.float64 ? target : float64.extend(target);
+  const { extendTarget } = Object(float64) as Partial<Extender>;
+  if (extendTarget) return target.float64 ? target : extendTarget(target);
   throw new ArgumentError(
     `openDevice: float64 must be softwareFloat64, from @gpuarray/core, not ${show(float64)}.`,
   );

@@ -44,7 +44,7 @@ export type OptionalOperator =
 
 export type Operator = BasicOperator | OptionalOperator;
 
-declare const OPAQUE: unique symbol;
+export declare const OPAQUE: unique symbol;
 
 /** The type of `float64Formulas`, which only core can look into. */
 export interface Float64Formulas {
@@ -268,7 +268,7 @@ export type FragmentStep = { readonly kind: "fragment"; readonly fragment: Fragm
       }
   );
 
-/** Every statement that a `Target` can claim. */
+/** The statements of `calls` and `fragments`. It never grows: a later claim gets a union of its own. */
 export type Extension = Call | FragmentStep;
 
 /** Counts along three axes, of the threads in a group or the groups in a launch. */

@@ -4,7 +4,7 @@ import type { Block, Call, Expression, Local, Statement, StatementOf } from "./n
 import { breaksOut, flatten, localsRead, localsWritten } from "./walk.js";
 
 /** Statements that each thread runs to their end before the next thread starts. */
-export interface Stretch {
+export interface ThreadStretch {
   readonly kind: "stretch";
   readonly body: Block<Call>;
   /** The locals that it takes from earlier stretches, and those that it leaves for later ones. */
@@ -16,16 +16,16 @@ export interface Stretch {
  * A stretch, or a branch or loop that the group takes as one. All threads agree on its expressions, so
  * the first can speak for them. Their locals are left by stretches, or are the counters of such loops.
  */
-export type Piece =
-  | Stretch
+export type KernelPiece =
+  | ThreadStretch
   | {
       readonly kind: "if";
       readonly condition: Expression;
-      readonly body: readonly Piece[];
-      readonly otherwise: readonly Piece[];
+      readonly body: readonly KernelPiece[];
+      readonly otherwise: readonly KernelPiece[];
     }
-  | (Omit<StatementOf<"for">, "body"> & { readonly body: readonly Piece[] })
-  | { readonly kind: "loop"; readonly body: readonly Piece[] }
+  | (Omit<StatementOf<"for">, "body"> & { readonly body: readonly KernelPiece[] })
+  | { readonly kind: "loop"; readonly body: readonly KernelPiece[] }
   | { readonly kind: "break" };
 
 const hasBarrier = (statement: Statement<Call>): boolean =>
@@ -33,7 +33,7 @@ const hasBarrier = (statement: Statement<Call>): boolean =>
 
 /** A kernel's body in pieces, and the locals that need a place for each thread because they outlive a stretch. */
 export function splitAtBarriers(body: Block<Call>): {
-  pieces: readonly Piece[];
+  pieces: readonly KernelPiece[];
   carried: ReadonlySet<Local>;
 } {
   const [carried, counters] = [new Set<Local>(), new Set<Local>()];
@@ -45,7 +45,7 @@ export function splitAtBarriers(body: Block<Call>): {
     return own;
   }
 
-  function stretchOf(statements: Block<Call>): Piece[] {
+  function stretchOf(statements: Block<Call>): KernelPiece[] {
     if (statements.length === 0) return [];
     const all = flatten(statements);
     const declared = new Set(all.filter(({ kind }) => kind !== "assign").flatMap(localsWritten));
@@ -57,7 +57,7 @@ export function splitAtBarriers(body: Block<Call>): {
     return [{ kind: "stretch", body: statements, inherits, leaves }];
   }
 
-  function together(s: Statement<Call>): Piece[] {
+  function together(s: Statement<Call>): KernelPiece[] {
     carry(localsRead(s));
     if (s.kind === "for") counters.add(s.local);
     if (s.kind === "if") return [{ ...s, body: cut(s.body), otherwise: cut(s.otherwise) }];
@@ -65,8 +65,8 @@ export function splitAtBarriers(body: Block<Call>): {
     return s.kind === "break" ? [s] : [];
   }
 
-  function cut(block: Block<Call>): Piece[] {
-    const pieces: Piece[] = [];
+  function cut(block: Block<Call>): KernelPiece[] {
+    const pieces: KernelPiece[] = [];
     let start = 0;
     for (const [i, statement] of block.entries()) {
       // A `break` seen from here leaves a loop that has a barrier, so the group leaves together.

@@ -55,7 +55,7 @@ export const productFold: Fold = {
 };
 
 /** Folds that change `productFold`'s terms are no plain products, so it does not claim to be one itself. */
-export const PRODUCTS: Readonly<Record<Precision, Fold>> = {
+const PRODUCTS: Readonly<Record<Precision, Fold>> = {
   full: { ...productFold, product: "full" },
   tf32: { ...productFold, product: "tf32" },
 };

@@ -4,7 +4,7 @@ import type { Compilation } from "../backend/contract.js";
 import { stopAtExit } from "./exit.js";
 
 /** A compilation on a thread of its own. */
-export interface Job<Result> {
+export interface CompileJob<Result> {
   endsWithin(milliseconds: number): boolean;
   /** Waits for it, and gives its result or throws its error, once. */
   take(): Result;
@@ -21,13 +21,13 @@ const EXIT_MILLISECONDS = 10_000;
 export class Precompiler<Result> {
   /** The sources that have had no thread yet. */
   readonly #queued = new Set<string>();
-  readonly #running = new Map<string, Job<Result>>();
-  readonly #ended = new Map<string, Job<Result>>();
+  readonly #running = new Map<string, CompileJob<Result>>();
+  readonly #ended = new Map<string, CompileJob<Result>>();
   #isClosed = false;
 
   /** `start` gives undefined for a source that needs no compiling. */
   constructor(
-    private readonly start: (compilation: Compilation) => Job<Result> | undefined,
+    private readonly start: (compilation: Compilation) => CompileJob<Result> | undefined,
     private readonly threads = availableParallelism(),
   ) {
     stopAtExit(this, Precompiler.#rest);

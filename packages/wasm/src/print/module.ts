@@ -1,6 +1,13 @@
 // A kernel as a module of WebAssembly text. Its one export runs a range of groups.
 import { localsRead, splitAtBarriers } from "@gpuarray/core/backend";
-import type { Call, Kernel, Local, Piece, PureFunction, Stretch } from "@gpuarray/core/backend";
+import type {
+  Call,
+  Kernel,
+  Local,
+  KernelPiece,
+  PureFunction,
+  ThreadStretch,
+} from "@gpuarray/core/backend";
 import { LANES, Lanes } from "./lanes.js";
 import { bytesOf } from "./memory.js";
 import { Statements, type Region } from "./statements.js";
@@ -136,7 +143,7 @@ class KernelPrinter {
     );
   }
 
-  #stretch({ body, inherits, leaves }: Stretch): void {
+  #stretch({ body, inherits, leaves }: ThreadStretch): void {
     const { writer } = this;
     const { values } = this.#statements;
     const next = writer.label("threads");
@@ -160,11 +167,11 @@ class KernelPrinter {
     });
   }
 
-  #pieces(pieces: readonly Piece[], exit?: string): void {
+  #pieces(pieces: readonly KernelPiece[], exit?: string): void {
     for (const piece of pieces) this.writer.scoped(() => this.#piece(piece, exit));
   }
 
-  #piece(piece: Piece, exit?: string): void {
+  #piece(piece: KernelPiece, exit?: string): void {
     const { writer } = this;
     if (piece.kind === "stretch") return this.#stretch(piece);
     if (piece.kind === "break") return writer.line(`(br ${exit})`);

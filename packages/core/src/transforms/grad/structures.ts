@@ -25,7 +25,7 @@ function childrenOf(value: unknown): [key: string, value: unknown][] | undefined
 }
 
 /** The leaves of a structure, in the order in which `mapArrays` meets them. */
-export function itemsIn(value: unknown, path = "", isContained = false): Item[] {
+function itemsIn(value: unknown, path = "", isContained = false): Item[] {
   const inner = childrenOf(value)?.flatMap(([key, child]) =>
     itemsIn(child, path + key, isContained || key === ""),
   );

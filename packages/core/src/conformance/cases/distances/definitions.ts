@@ -8,7 +8,7 @@ export type Name = Extract<Metric, string>;
 
 type Definition = (x: Element[], y: Element[]) => number;
 
-export const EPS = 0.3125;
+const EPS = 0.3125;
 
 const each = (x: Element[], y: Element[], term: (a: number, b: number) => number): number[] =>
   x.map((a, i) => term(Number(a), Number(y[i])));

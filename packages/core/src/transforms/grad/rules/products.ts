@@ -29,12 +29,7 @@ export function updated(total: GpuArray, { alpha, beta, out }: Update): GpuArray
 }
 
 /** `left · right`, summed over the batch axes along which `x` is broadcast. They join the axis of the product. */
-export function productFor(
-  x: GpuArray,
-  left: GpuArray,
-  right: GpuArray,
-  precision?: Precision,
-): GpuArray {
+function productFor(x: GpuArray, left: GpuArray, right: GpuArray, precision?: Precision): GpuArray {
   const rank = Math.max(left.ndim, right.ndim) - 2;
   const lengthOf = (own: GpuArray, axis: number): number => own.shape.at(axis - rank - 2) ?? 1;
   const isShared = (axis: number): boolean =>

@@ -16,7 +16,7 @@ const beside = (ratio: number, against = ["tfjs-wasm", "jax-js-wasm"]): Target =
   on: "cpu",
 });
 
-export function wasm({ side, count }: Scale): Workload[] {
+export function cores({ side, count }: Scale): Workload[] {
   const [n, m] = [side(2048), side(1024)];
   const square = input([n, n]);
   return [
