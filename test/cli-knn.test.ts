@@ -93,11 +93,14 @@ for (const backend of ["cuda", "opencl", "webgpu"]) {
 describeOn("webgpu", () => {
   test("float64 is done in software where the numbers need it, and they are rounded only on request", async () => {
     writeNpy("large.npy", [[16777217], [16777216]], "int32");
-    write("short.csv", "0.1\n3\n");
+    write("short.csv", "0.5\n3\n");
+    write("far.csv", "1000000.3,0\n1000000.2,0.11\n");
+    write("near.csv", "1000000.2,0\n");
     const on = (files: string) => run(`knn ${files} --k 1 --backend webgpu`);
     const wide = await on("data.npy queries.npy");
     expect(wide.stderr).toMatch(/in float64, in software/);
     expect(wide.stdout).toBe((await run("knn data.npy queries.npy --k 1 --backend cpu")).stdout);
+    expect((await on("far.csv near.csv")).stdout).toBe("0\n");
     expect((await on("large.npy large.npy")).stdout).toBe("0\n1\n");
     expect(await on("short.csv short.csv")).toMatchObject({
       stdout: "0\n1\n",

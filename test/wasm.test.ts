@@ -55,6 +55,17 @@ test("it fills its 4 GiB, refuses more, and goes on", async () => {
   ).toBe(7);
 });
 
+test("new kernels compile while the pool holds all the memory", async () => {
+  using device = await openDevice();
+  const held = [];
+  for (const size of [2 ** 26, 2 ** 20, 2 ** 14, 2 ** 6])
+    expect(() => {
+      for (;;) held.push(device.empty(size));
+    }).toThrow(OutOfMemoryError);
+  for (const x of held) x.dispose();
+  expect(await device.ones(64).sum().item()).toBe(64);
+});
+
 test.for([
   ["leader", 0],
   ["helper", 1],

@@ -21,6 +21,9 @@ const BATCH_WORDS = 1024;
 /** Apart by so much, two workers' scratch shares no cache line. */
 const GRAIN = 256;
 
+/** Below this lie code and scratch, so that kernels still compile when core's pool holds all the rest. */
+const ARRAYS_AT = 2 ** 25;
+
 const inGrains = (bytes: number): number => Math.ceil(bytes / GRAIN) * GRAIN;
 
 /** It keeps the books of the memory, but only workers touch it. A buffer is an address. */
@@ -28,6 +31,7 @@ export class WasmBackend implements Backend<number, Program> {
   readonly description: BackendDescription;
   readonly lost: Promise<GpuArrayError>;
   readonly #heap: Heap;
+  readonly #reserve = new Heap(MARGIN, ARRAYS_AT);
   readonly #batch: Uint32Array;
   #batched = 0;
   #isFlushDue = false;
@@ -42,13 +46,21 @@ export class WasmBackend implements Backend<number, Program> {
   ) {
     this.description = describe(threads);
     this.lost = crew.lost;
-    this.#heap = new Heap(MARGIN, mostPages * PAGE - MARGIN);
+    this.#heap = new Heap(ARRAYS_AT, mostPages * PAGE - MARGIN);
     this.#batch = new Uint32Array(BATCH_WORDS + MARGIN / 4);
   }
 
   allocate(bytes: number): number {
+    return this.#reach(this.#heap.take(bytes), bytes);
+  }
+
+  #allocateOwn(bytes: number): number {
+    return this.#reach(this.#reserve.take(bytes) ?? this.#heap.take(bytes), bytes);
+  }
+
+  /** Grows the memory to hold what a heap has given. */
+  #reach(address: number | undefined, bytes: number): number {
     this.crew.check();
-    const address = this.#heap.take(bytes);
     if (address === undefined)
       throw new OutOfMemoryError(
         `No room for ${bytes} bytes in WebAssembly's ${this.mostPages * PAGE}.`,
@@ -60,7 +72,7 @@ export class WasmBackend implements Backend<number, Program> {
 
   /** Whatever gets the place next comes later in the queue. */
   free(address: number): void {
-    this.#heap.giveBack(address);
+    (address < ARRAYS_AT ? this.#reserve : this.#heap).giveBack(address);
   }
 
   write(address: number, given: Uint8Array): void {
@@ -93,11 +105,11 @@ export class WasmBackend implements Backend<number, Program> {
     }
     const scratchBytes = inGrains(scratchBytesOf(source));
     if (scratchBytes > (this.#scratch?.bytesEach ?? 0)) {
-      const address = this.allocate(scratchBytes * this.threads);
+      const address = this.#allocateOwn(scratchBytes * this.threads);
       if (this.#scratch) this.free(this.#scratch.address);
       this.#scratch = { address, bytesEach: scratchBytes };
     }
-    const code = this.allocate(inGrains(bytes.length));
+    const code = this.#allocateOwn(inGrains(bytes.length));
     this.write(code, bytes);
     return { id: ++this.#programs, code, codeBytes: bytes.length, scratchBytes };
   }

@@ -16,7 +16,7 @@ import type { Spawn } from "./protocol.js";
 export interface WasmOptions extends DeviceOptions {
   /**
    * How many workers share each launch: by default one for each core, up to 32. A page that is not
-   * cross-origin isolated gets one, whatever this says. Results do not depend on it.
+   * cross-origin isolated gets one, whatever this says. Under one profile, results do not depend on it.
    */
   readonly threads?: number;
 }

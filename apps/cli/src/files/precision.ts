@@ -44,7 +44,7 @@ async function survivesFloat32(points: Points): Promise<boolean> {
   return true;
 }
 
-/** float64 in software is slow, so there text and wide integers go in float32 if each number survives it. */
+/** float64 in software is slow, so there text and wide integers go in float32 if that holds each number exactly. */
 export async function choosePrecision(
   { info }: Device,
   files: readonly Points[],
@@ -56,13 +56,8 @@ export async function choosePrecision(
   return { dtype: isNarrow ? "float32" : naturalDType(files), isChosen: false };
 }
 
-/** Whether `held` is `stored` exactly, or for a fraction, to every digit that it is written with. */
-function survives(stored: number | bigint, held: number): boolean {
-  if (typeof stored === "bigint") return BigInt(held) === stored;
-  if (Number.isInteger(stored)) return held === stored;
-  const digits = stored.toExponential().replace(/e.*|\D/g, "").length;
-  return Number(held.toPrecision(digits)) === stored;
-}
+const survives = (stored: number | bigint, held: number): boolean =>
+  (typeof stored === "bigint" ? BigInt(held) : held) === stored;
 
 /** Copies a row of a block to `values` from `at`, and says what is wrong with it, if anything. */
 function convertRow(
@@ -80,7 +75,7 @@ function convertRow(
     if (!Number.isFinite(value)) return `${value} is no coordinate. Mend the row, or remove it`;
     values[at + i] = value;
     peak = Math.max(peak, Math.abs(value));
-    if (values[at + i] !== stored && !isChosen && !survives(stored, values[at + i]))
+    if (!isChosen && !survives(stored, values[at + i]))
       return `${dtype} cannot hold ${stored}. Pass --dtype ${dtype} to round it`;
   }
   const reach = REACH[dtype];

@@ -77,8 +77,8 @@ class Rewriter {
       );
     }
     this.statements(kernel.body);
-    const { buffers, shared, parameters, body } = emitter.finish(kernel.name, kernel.groupSize);
-    return { ...kernel, buffers, shared, parameters, body };
+    const { name, groupSize, residentGroups } = kernel;
+    return { ...emitter.finish(name, groupSize), name, residentGroups };
   }
 
   statements(block: Block<Extension>): void {
@@ -131,7 +131,13 @@ class Rewriter {
     const block = (body: Block<Extension>, ...given: Local[]): Block<Extension> =>
       emitter.block(() => this.statements(body), ...given);
     switch (s.kind) {
-      case "let":
+      case "let": {
+        const { local } = s;
+        const parts = this.#partsOf(s.value).map((part) =>
+          emitter.bind(stemOf(local), part, local.isMutable),
+        );
+        return void this.parts.set(local, parts);
+      }
       case "shuffle": {
         const parts = this.#partsOf(s.value);
         return this.#declare(s.local).forEach((local, i) =>

@@ -3,7 +3,14 @@
 import { checkInteger, checkOptions } from "../../api/arguments.js";
 import type { KernelBuilder, ThreadPlace } from "../../api/kernel-builder.js";
 import type { Complaint } from "../../api/launch.js";
-import { checkDType, isInteger, itemSize, type DType } from "../../dtype/dtypes.js";
+import {
+  integerRange,
+  type IntegerDType,
+  checkDType,
+  isInteger,
+  itemSize,
+  type DType,
+} from "../../dtype/dtypes.js";
 import { ArgumentError, DTypeError } from "../../errors.js";
 import type { Builder } from "../../ir/builder.js";
 import { toValue } from "../../ir/coerce.js";
@@ -15,7 +22,7 @@ import { trace } from "../../ir/trace.js";
 import { Value, type ValueLike } from "../../ir/value.js";
 import { checkFunction } from "../call.js";
 import { sharedArray } from "./arrays.js";
-import type { Bounds } from "./bounds.js";
+import { BoundsChecks, type Bounds } from "./bounds.js";
 import { groupOperations } from "./group-operations.js";
 
 const operation = (): string => trace().emitter.operation;
@@ -70,6 +77,13 @@ function checkRange(given: LoopRange | Value | number): LoopRange {
   };
 }
 
+/** Whether the next step would take a counter past its dtype, from where it would come round again. */
+function wouldOverflow(i: Value, { stop, step = 1 }: LoopRange): ValueLike {
+  const [, most] = integerRange(i.dtype as IntegerDType);
+  const isShort = typeof stop === "number" && typeof step === "number" && stop + step <= most;
+  return !isShort && i.gt(constant(most, i.dtype).sub(step));
+}
+
 /** `groups` and `groupSize` are along x, y and z, which `k` has folded into one axis. */
 export function createBuilder(
   k: Builder,
@@ -112,8 +126,12 @@ export function createBuilder(
         otherwise === undefined ? undefined : synchronously("the other branch of when", otherwise),
       ),
     loop(range, body) {
-      const step = synchronously("the body of loop", body);
-      k.loop(checkRange(range), (i: Value, exit: Exit) => step(asData(i), exit));
+      const [pass, checked] = [synchronously("the body of loop", body), checkRange(range)];
+      k.loop(checked, (i: Value, exit: Exit) => {
+        pass(asData(i), exit);
+        if (bounds instanceof BoundsChecks && checked.step !== 1)
+          k.when(wouldOverflow(i, checked), exit);
+      });
     },
     repeat: (body) => k.repeat(synchronously("the body of repeat", body)),
     fail(error, detail = 0) {

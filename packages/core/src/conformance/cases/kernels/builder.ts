@@ -219,6 +219,29 @@ export const builderCases: Case[] = [
     },
   },
   {
+    name: "kernels: a counter does not come round past the end of its dtype",
+    tier: "full",
+    async run(t) {
+      const passes = kernel({
+        name: "passes",
+        params: { out: { dtype: "int32", access: "readwrite" } },
+        groupSize: 4,
+        body(k, { out }) {
+          const count = k.variable(0, "int32");
+          const range = { start: k.thread.add(2 ** 31 - 8), stop: 2 ** 31 - 1, step: 4 };
+          k.loop(range, (_, exit) => {
+            count.set(count.get().add(1));
+            k.when(count.get().eq(9), exit);
+          });
+          out.set(k.thread, count.get());
+        },
+      });
+      const out = t.output("int32", [4]);
+      t.device.compile(passes).launch({ out }, { groups: 1 });
+      await t.holds(out, [2, 2, 2, 1]);
+    },
+  },
+  {
     name: "kernels: a barrier shows a group's stores to arguments, whatever they are called",
     async run(t) {
       const rotated = kernel({
