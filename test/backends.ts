@@ -10,10 +10,10 @@ export function describeOn(name, define) {
   describe.skipIf(name in inject("missingBackends"))(name, async () => define(await load(name)));
 }
 
-/** Runs the conformance suite's quick tier as tests. */
-export function testConformance(name, { filter, ...deviceOptions } = {}) {
+/** Runs the conformance suite as tests, by default its quick tier. */
+export function testConformance(name, { tier, filter, ...deviceOptions } = {}) {
   describeOn(name, ({ openDevice }) => {
     const open = (options) => openDevice({ ...options, ...deviceOptions });
-    defineConformanceTests({ test, afterAll }, open, { filter, cases, reference });
+    defineConformanceTests({ test, afterAll }, open, { tier, filter, cases, reference });
   });
 }

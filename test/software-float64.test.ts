@@ -11,6 +11,7 @@ import {
 } from "@gpuarray/core";
 import { createDevice } from "@gpuarray/core/backend";
 import { defineConformanceTests } from "@gpuarray/core/conformance";
+import { cases } from "@gpuarray/cli/cases";
 import * as cpu from "@gpuarray/cpu";
 import { afterAll, describe, expect, test } from "vitest";
 import { DESCRIPTION, JavaScriptBackend } from "../packages/cpu/src/backend.js";
@@ -25,17 +26,26 @@ test("a device with float64 of its own ignores it, and no other value is taken",
     await expect(cpu.openDevice({ float64 })).rejects.toThrow(ArgumentError);
 });
 
-describe("on a target with no calls", () => {
-  const target = { ...DESCRIPTION.target, float64: false, calls: false, atomics: [] };
+// JavaScript compiles quickly. The maths and the factors have enough operations for state machines.
+describe.for([
+  ["no calls", false, /^float64: arithmetic equals/],
+  ["calls", true, /^(maths: gamma gives.*float64|linalg: (LU|Cholesky).*small, complex128)/],
+])("on a target with %s", ([, calls, filter]) => {
+  const target = { ...DESCRIPTION.target, float64: false, calls, atomics: [] };
+  const description = { ...DESCRIPTION, target };
   const open = async (options) =>
-    createDevice(
-      Object.assign(new JavaScriptBackend(), { description: { ...DESCRIPTION, target } }),
-      options,
-    );
-  defineConformanceTests({ test, afterAll }, open, { filter: /^float64:/ });
+    createDevice(Object.assign(new JavaScriptBackend(), { description }), {
+      ...options,
+      ...SOFTWARE,
+    });
+  defineConformanceTests({ test, afterAll }, open, { tier: "full", filter, cases });
 });
 
-testConformance("webgpu", { filter: /^(reductions|matmul|jit).*\(float64\)$/, ...SOFTWARE });
+testConformance("webgpu", {
+  tier: "full",
+  filter: /^(reductions: sum, mean.*float64|matmul: sums.*complex128)/,
+  ...SOFTWARE,
+});
 
 describeOn("webgpu", ({ openDevice }) => {
   const writing = (dtype) => ({ out: { dtype, access: "readwrite" } });

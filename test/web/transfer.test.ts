@@ -1,7 +1,7 @@
 // The colours that the transfer gives, on each backend.
 import { describe, expect, test } from "vitest";
 import { hasChromium } from "../chromium.js";
-import { eventually, hideDisposeSymbol, hold, usePage } from "./app.js";
+import { eventually, hideDisposeSymbol, hold, inWorkers, usePage } from "./app.js";
 import {
   bandsFile,
   coloursOn,
@@ -35,12 +35,7 @@ describe.skipIf(!hasChromium).each([
   [
     "without WebAssembly",
     { gpu: "none" },
-    [
-      (page) =>
-        page.route("**/browser-worker-*.js", (route) =>
-          route.fulfill({ contentType: "text/javascript", body: "throw 'No SIMD'" }),
-        ),
-    ],
+    [(page) => inWorkers(page, () => void delete globalThis.Worker)],
     /JavaScript\s+This browser offers no WebGPU adapter\. WebAssembly did not start/,
   ],
 ])("%s", (_, setting, preparations, badge) => {

@@ -13,7 +13,13 @@ const outside = device.array([1], { dtype: "int32" });
 const isJavaScript = backendName === "cpu";
 const isGpu = device.info.kind === "gpu";
 /** Opening takes a good part of a second on some drivers. */
-const DEVICES = { cpu: 1000, cuda: 200, opencl: isGpu ? 16 : 1000, webgpu: isGpu ? 16 : 60 };
+const DEVICES = {
+  wasm: 40,
+  cpu: 1000,
+  cuda: 200,
+  opencl: isGpu ? 16 : 1000,
+  webgpu: isGpu ? 16 : 60,
+};
 
 /** For each kind, the number of rounds and what one does. Each adds 1 to `x`. */
 const KINDS = {

@@ -1,5 +1,6 @@
-// IEEE 754 arithmetic on the bits of float64s. Drivers inline each call, so rare cases share the common path.
+// IEEE 754 arithmetic on the bits of float64s. Drivers inline each call, so it is kept short.
 import { range } from "../../layout/shape.js";
+import { computeIf } from "../control.js";
 import { constant, raw } from "../machine.js";
 import { reciprocal } from "../maths/bits.js";
 import type { Value } from "../value.js";
@@ -23,10 +24,19 @@ export function add(a: Value, b: Value): Value {
   const zeros = leadingZeros(sum);
   const lack = zeros.sub(1).min(exponent);
   const magnitude = rounded(shiftLeft(sum, lack), exponent.add(1).sub(lack));
-  // Terms that cancel give +0, or NaN if they are infinite.
-  const cancels = zeros.eq(64);
-  const finite = cancels.select(a.and(b).and(SIGN), magnitude.or(large.and(SIGN)));
-  return isFinite(large).select(finite, cancels.select(NAN, large));
+  const [cancels, sign] = [zeros.eq(64), large.and(SIGN)];
+  return computeIf(cancels.or(exponent.ge(2 * BIAS)), magnitude.or(sign), () => {
+    const finite = exponent
+      .sub(lack)
+      .lt(2 * BIAS)
+      .select(magnitude, INFINITY)
+      .or(sign);
+    // Terms that cancel give +0, or NaN if they are infinite.
+    return isFinite(large).select(
+      cancels.select(a.and(b).and(SIGN), finite),
+      cancels.select(NAN, large),
+    );
+  });
 }
 
 /** Products of digits of this many bits can be summed in a word, where a target may have no wide product. */

@@ -49,15 +49,15 @@ export function rounded(bits: Value, exponent: Value): Value {
     .add(2 ** (SPARE - 1) - 1);
   const kept = bits.add(half).shr(SPARE);
   const field = exponent.sub(1).astype("uint32").shl(20);
-  return exponent.gt(2 * BIAS).select(INFINITY, ofWords(lowOf(kept), highOf(kept).add(field)));
+  return ofWords(lowOf(kept), highOf(kept).add(field));
 }
 
-/** As `rounded`, where bit 61 or 62 leads, and the exponent may be below 1. */
+/** As `rounded`, where bit 61 or 62 leads, and the exponent may be out of range. */
 export function roundedNear(given: Value, givenExponent: Value): Value {
   const isShort = highOf(given).lt(2 ** 30);
   const [bits, exponent] = [isShort.select(given.shl(1), given), givenExponent.sub(isShort)];
   const fitting = computeIf(exponent.lt(1), bits, () =>
     shiftRightSticky(bits, small(1).sub(exponent)),
   );
-  return rounded(fitting, exponent.max(1));
+  return exponent.gt(2 * BIAS).select(INFINITY, rounded(fitting, exponent.max(1)));
 }

@@ -17,6 +17,7 @@ import { trace } from "../trace.js";
 import { Value } from "../value.js";
 import { expressionsOf, flatten, functionsOf, localsWritten } from "../walk.js";
 import { computeInSoftware } from "./operators.js";
+import { withSharedCalls } from "./sharing.js";
 
 const isDouble = ({ type }: Expression): boolean => type === "float64";
 
@@ -78,7 +79,8 @@ class Rewriter {
     }
     this.statements(kernel.body);
     const { name, groupSize, residentGroups } = kernel;
-    return { ...emitter.finish(name, groupSize), name, residentGroups };
+    const { body, ...rest } = emitter.finish(name, groupSize);
+    return { ...rest, name, residentGroups, body: withSharedCalls(body) as Block };
   }
 
   statements(block: Block<Extension>): void {
@@ -214,7 +216,9 @@ export function withoutDoubles(operation: string, kernel: Kernel, target: Target
   const isStored = [...kernel.buffers, ...kernel.shared].some(({ cell }) => cell === "float64");
   if (!isStored && !kernel.parameters.some(isDouble) && !hasDoubles(kernel.body)) return kernel;
   if (!kernel.verbatim) return tracing(operation, target, () => new Rewriter().kernel(kernel));
+  // Raw text is printed as it is, and its printer knows which arrays its language can declare.
+  if (!kernel.parameters.some(isDouble)) return kernel;
   throw new UnsupportedError(
-    `${operation}: a raw kernel cannot take float64 or complex128 that is done in software. Write it with kernel.`,
+    `${operation}: a raw kernel cannot take a float64 that is done in software. Write it with kernel.`,
   );
 }

@@ -184,15 +184,7 @@ export function grad(fn: AnyFunction, options?: GradOptions): AnyFunction {
   return differentiated("grad", fn, checkOptions("grad", options, ["argnums"]), (all) => all.grad);
 }
 
-/** As `grad`, for a function that gives the value too. With `hasAux`, `fn` returns `[value, aux]`. */
-export function valueAndGrad<
-  Args extends unknown[],
-  V extends GpuArray,
-  const N extends Argnums = 0,
->(
-  fn: (...args: Args) => V,
-  options?: GradOptions<N> & { readonly hasAux?: false },
-): Jitted<(...args: Args) => Results<{ value: V; grad: Gradient<Args, NoInfer<N>> }>>;
+/** As `grad`, where `fn` returns `[value, aux]`, for a function that gives those too. */
 export function valueAndGrad<
   Args extends unknown[],
   V extends GpuArray,
@@ -202,6 +194,15 @@ export function valueAndGrad<
   fn: (...args: Args) => readonly [value: V, aux: Aux],
   options: GradOptions<N> & { readonly hasAux: true },
 ): Jitted<(...args: Args) => Results<{ value: V; grad: Gradient<Args, NoInfer<N>>; aux: Aux }>>;
+/** As `grad`, for a function that gives the value too. */
+export function valueAndGrad<
+  Args extends unknown[],
+  V extends GpuArray,
+  const N extends Argnums = 0,
+>(
+  fn: (...args: Args) => V,
+  options?: GradOptions<N> & { readonly hasAux?: false },
+): Jitted<(...args: Args) => Results<{ value: V; grad: Gradient<Args, NoInfer<N>> }>>;
 export function valueAndGrad(
   fn: AnyFunction,
   options?: GradOptions & { readonly hasAux?: boolean },

@@ -1,5 +1,6 @@
 // The derivative of each built-in step. They are made of built-in steps, so they have derivatives too.
 import { toDType } from "../../../ir/coerce.js";
+import { variable } from "../../../ir/control.js";
 import { byPrecision, isNan, signBit } from "../../../ir/maths/bits.js";
 import { digamma } from "../../../ir/maths/digamma.js";
 import { exp } from "../../../ir/maths/exponential.js";
@@ -9,13 +10,20 @@ import { log } from "../../../ir/maths/logarithm.js";
 import { sigmoid } from "../../../ir/maths/logistic.js";
 import { hypot, sqrt } from "../../../ir/maths/roots.js";
 import { cos, sin } from "../../../ir/maths/trigonometric.js";
-import type { Value, ValueLike } from "../../../ir/value.js";
-import { scaled } from "../../../kernels/product.js";
+import { primitive, type Value, type ValueLike } from "../../../ir/value.js";
 import { range } from "../../../layout/shape.js";
 import { rint } from "../../../ops/elementwise/rounding.js";
 
 /** The cotangent of each operand, from `g`, that of the result `y`. Undefined stands for 0. */
 type Derivative = (g: Value, y: Value, ...operands: Value[]) => (Value | undefined)[];
+
+/**
+ * `g · x`, where a `g` of 0 hides even NaN. The product comes last, to fuse into a sum. The variable
+ * keeps all that `x` is made of out of the choice, which compilers would turn into a branch.
+ */
+const scaled = /* @__PURE__ */ primitive("mul", (g, x) =>
+  g.eq(0).select(0, variable(x).get()).mul(g),
+);
 
 /** From partial derivatives. The product is guarded, so a cotangent of 0 hides even one that is NaN. */
 const slopes =
@@ -80,7 +88,8 @@ const table = (): Record<string, Derivative> => ({
   neg: (g) => [g.neg()],
   add: (g) => [g, g],
   sub: (g) => [g, g.neg()],
-  mul: slopes((_, a, b) => [b, a]),
+  mul: (g, _, a, b) =>
+    a.parts[0] === b.parts[0] ? [scaled(g.add(g), a)] : [scaled(g, b), scaled(g, a)],
   div: slopes((y, _, b) => [over(1, b), y.mul(over(1, b)).neg()]),
   // The inner guards make x⁰ flat in x, and 0ᵇ flat in b.
   pow: slopes((y, a, b) => [scaled(b, a.pow(b.sub(1))), scaled(y, log(a))]),
