@@ -13,7 +13,7 @@ export type Computed<D extends DType> =
 
 export const isComplex = (dtype: DType): boolean => dtype === "complex64" || dtype === "complex128";
 
-const isDouble = (dtype: DType): boolean => dtype === "float64" || dtype === "complex128";
+export const isDouble = (dtype: DType): boolean => dtype === "float64" || dtype === "complex128";
 
 export const realOf = (dtype: DType): DType => (isDouble(dtype) ? "float64" : "float32");
 

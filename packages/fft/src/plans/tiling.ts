@@ -66,9 +66,10 @@ export class Tiling {
   readonly #sharedBytes: number;
   readonly #mostThreads: number;
 
-  constructor({ profile, limits }: Device["info"], dtype: DType) {
+  constructor({ profile, limits, features }: Device["info"], dtype: DType) {
     this.dtype = spectralOf(dtype);
-    this.#style = profile.longestUnroll >= UNROLLED.radix ? UNROLLED : COMPACT;
+    const isSlowToCompile = features.softwareFloat64 && this.dtype === "complex128";
+    this.#style = profile.longestUnroll >= UNROLLED.radix && !isSlowToCompile ? UNROLLED : COMPACT;
     this.#partBytes = partBytes(dtype);
     this.#sharedBytes = limits.maxSharedBytes;
     this.#mostThreads = Math.min(MOST_THREADS, limits.maxGroupSize);

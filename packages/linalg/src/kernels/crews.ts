@@ -1,6 +1,6 @@
 // Which team suits a matrix on a device.
 import type { Device, DType, GpuArray } from "@gpuarray/core";
-import { bytesOf, isComplex } from "../dtypes.js";
+import { bytesOf, isComplex, isDouble } from "../dtypes.js";
 import { batchOf, sidesOf, sizeOf } from "../matrices.js";
 import { PADDING } from "./register-panel.js";
 import type { Crew } from "./team.js";
@@ -40,6 +40,11 @@ const REGISTER_BYTES = 256;
 /** The most columns of a tall matrix that are factored in registers at once. */
 export const WIDEST_IN_REGISTERS = 32;
 
+/** The most copies of a step that are worth compiling. In software, each is a hundred times as long. */
+function longestUnrollFor({ device: { info }, dtype }: GpuArray): number {
+  return info.features.softwareFloat64 && isDouble(dtype) ? 1 : info.profile.longestUnroll;
+}
+
 /** A crew with `height` rows in its registers, and as many of the `columns` as fit, if those are enough. */
 export type CrewInRegisters = (like: GpuArray, grid: Grid) => Crew | undefined;
 
@@ -48,24 +53,21 @@ export const crewOfRows: CrewInRegisters = (like, [height, columns]) => {
   // A whole subgroup finds its pivots by shuffles.
   const crew = crewOnMemory(like, [1, Math.max(32, height)], 2);
   const count = Math.ceil(height / crew.across);
-  const cells = Math.min(
-    REGISTER_BYTES / bytesOf(like.dtype),
-    like.device.info.profile.longestUnroll,
-  );
+  const cells = Math.min(REGISTER_BYTES / bytesOf(like.dtype), longestUnrollFor(like));
   const width = Math.min(columns, 2 ** Math.floor(Math.log2(cells / count)));
   return width >= NARROWEST_PANEL ? { ...crew, registers: [count, width] } : undefined;
 };
 
 /** For reflections: each thread has a stretch of one column. */
 export const crewOfColumns: CrewInRegisters = (like, [height, columns]) => {
-  const { profile, limits } = like.device.info;
+  const { limits } = like.device.info;
   const bytes = bytesOf(like.dtype);
   // A short panel has threads to spare.
   const rowsEach = Math.min(height, REGISTER_BYTES / bytes / (height <= PANEL_HEIGHTS[0] ? 2 : 1));
   const down = height / rowsEach;
   const across = crewOnMemory(like, [1, down * columns], 2).across / down;
   const shared = 2 * down * (rowsEach + PADDING + across + 1) * bytes + SPARE_BYTES;
-  const fits = rowsEach <= profile.longestUnroll && shared <= limits.maxSharedBytes;
+  const fits = rowsEach <= longestUnrollFor(like) && shared <= limits.maxSharedBytes;
   return fits && across >= NARROWEST_PANEL
     ? { capacity: 0, down, across, rowsEach, isByRows: true }
     : undefined;
@@ -102,7 +104,7 @@ export function crewHolding(
   const side = Math.max(...matrices.flatMap(sidesOf));
   const isOneOfMany =
     sizeOf(batchOf(first)) >= MANY && side <= longestLone - (isComplex(first.dtype) ? 2 : 0);
-  if ((side <= TINY || isOneOfMany) && first.device.info.profile.longestUnroll >= TINY) {
+  if ((side <= TINY || isOneOfMany) && longestUnrollFor(first) >= TINY) {
     // Jacobi's methods pair the columns off.
     return { capacity: Math.max(2, side + (side % 2)), down: 1, across: 1, isLone: true };
   }

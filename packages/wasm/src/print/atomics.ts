@@ -1,5 +1,5 @@
 // Atomic updates, a lane at a time. A group's shared memory is one worker's alone, and needs no lock.
-import type { Operator, StatementOf, Target } from "@gpuarray/core/backend";
+import type { StatementOf, Target } from "@gpuarray/core/backend";
 import { LANES } from "./lanes.js";
 import { addressOf } from "./memory.js";
 import { operation, type Values } from "./values.js";
@@ -34,10 +34,7 @@ function update(values: Values, s: Atomic, [index, value, expected]: readonly st
     if (operator === "compareExchange")
       return `(select ${value} ${get(old)} (i32.eq ${get(old)} ${expected}))`;
     if (operator === "exchange") return value;
-    return values.applied(operation(operator as Operator, local.type, local, local), [
-      get(old),
-      value,
-    ]);
+    return values.applied(operation(operator, local.type, local, local), [get(old), value]);
   };
   if (memory.space === "shared") {
     writer.line(`(${type}.store ${address} ${next()})`);

@@ -59,7 +59,7 @@ function pullTakeAlong(g: GpuArray, x: GpuArray, indices: GpuArray, axis: number
   const lines = positions(x, x.shape.with(axis, 1), contiguous(x.shape));
   const places = minimum(keys, length - 1)
     .mul(strides[axis])
-    .add(lines) as Indices;
+    .add(lines);
   return addAt(zerosFor(x, [x.size]), places, g).reshape(x.shape);
 }
 
