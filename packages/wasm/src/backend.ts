@@ -32,7 +32,8 @@ export class WasmBackend implements Backend<number, Program> {
   readonly lost: Promise<GpuArrayError>;
   readonly #heap: Heap;
   readonly #reserve = new Heap(MARGIN, ARRAYS_AT);
-  readonly #batch: Uint32Array;
+  readonly #batch = new Uint32Array(BATCH_WORDS + MARGIN / 4);
+  readonly #batchBytes = new Uint8Array(this.#batch.buffer);
   #batched = 0;
   #isFlushDue = false;
   #pages = 0;
@@ -47,7 +48,6 @@ export class WasmBackend implements Backend<number, Program> {
     this.description = describe(threads);
     this.lost = crew.lost;
     this.#heap = new Heap(ARRAYS_AT, mostPages * PAGE - MARGIN);
-    this.#batch = new Uint32Array(BATCH_WORDS + MARGIN / 4);
   }
 
   allocate(bytes: number): number {
@@ -138,7 +138,7 @@ export class WasmBackend implements Backend<number, Program> {
     batch[start + HEADER.groupsX] = groupsX;
     batch[start + HEADER.groupsY] = groupsY;
     batch.set(buffers, start + HEADER.length);
-    new Uint8Array(batch.buffer).set(args, 4 * argumentsAt);
+    this.#batchBytes.set(args, 4 * argumentsAt);
     if (this.#batched >= BATCH_WORDS) return this.flush();
     if (!this.#isFlushDue) queueMicrotask(this.#flushWhenDue);
     this.#isFlushDue = true;

@@ -29,7 +29,7 @@ export interface Host {
   readonly findSaved?: ProfileFinder;
 }
 
-/** More are bound by memory, and each takes some 10 MB. */
+/** Each worker has a heap of its own, and compiles every kernel that it runs. */
 const MOST_BY_DEFAULT = 32;
 const MOST_THREADS = 256;
 

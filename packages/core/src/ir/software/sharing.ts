@@ -69,7 +69,7 @@ const withSharedCallees = (block: Block<Extension>): Block<Extension> =>
     s.kind === "call" ? { ...s, callee: sharedWithin(s.callee) } : mapBlocks(s, withSharedCallees),
   );
 
-/** A kernel's body, in a form that compiles in seconds however many operations it has. */
+/** A kernel's body, with few enough copies of each function for a driver to compile. */
 export function withSharedCalls(given: Block<Extension>): Block<Extension> {
   const body = withSharedCallees(given);
   const callsFormula = flatten(body).some(

@@ -1,4 +1,4 @@
-// What software floats do to the 64 bits of a number. On words, these take half the steps of `Value`'s guarded shifts.
+// What software floats do to the 64 bits of a number. On words, these need none of the guards of `Value`'s shifts.
 import { constant, raw } from "../machine.js";
 import type { Value } from "../value.js";
 

@@ -1,8 +1,7 @@
 // Finds the rule for a call or a piece of work. What has none is not guessed at: it is "unknown".
-import { isGpuArray, type GpuArray } from "../../../api/array.js";
 import type { Planner } from "../../../api/context.js";
 import { writtenBy } from "../../../graph/nodes.js";
-import { allocationOf } from "../../../graph/computation.js";
+import { allocationOf, arraysIn } from "../../../graph/computation.js";
 import { MapWork } from "../../../kernels/map.js";
 import type { ReduceWork } from "../../../kernels/reduce.js";
 import { Dispatch, type Logged } from "../../../runtime/planner.js";
@@ -16,8 +15,6 @@ import { pullMap } from "./maps.js";
 import { productRules } from "./products.js";
 import { reductionRules } from "./reductions.js";
 import { signalRules } from "./signal.js";
-
-const arraysIn = (value: unknown): GpuArray[] => (leavesIn(value) as unknown[]).filter(isGpuArray);
 
 function ofWork(planner: Planner, logged: Logged): Step {
   const { operation, work } = logged;
